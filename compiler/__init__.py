@@ -1,0 +1,1 @@
+"""Turns specification text into bytecode."""

@@ -1,0 +1,1 @@
+"""Typed formulas to bytecode: lowering, buffer sizing and encoding."""

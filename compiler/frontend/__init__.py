@@ -1,0 +1,1 @@
+"""Text to typed formulas: parsing, name resolution and type checking."""

@@ -1,0 +1,10 @@
+"""Choices that change the bytecode but never a verdict or the row at which it appears."""
+
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    rewrite: bool = True
+    cse: bool = True  # share equal subformulas
+    aux: bool = True  # store labels and contracts
+    extra_steps: int = 0  # of room in every buffer

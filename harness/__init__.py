@@ -1,0 +1,1 @@
+"""Everything that judges or reports on a monitor."""

@@ -1,0 +1,1 @@
+"""Questions about a specification: explanations, lint and test generation."""

@@ -1,0 +1,1 @@
+"""Exhaustive and random searches for a wrong, early or late verdict."""

@@ -1,0 +1,1 @@
+"""Suite files, the monitors under test, and the comparison with oracles."""

@@ -1,0 +1,1 @@
+"""The C monitor and the only Python code that calls it."""

@@ -1,0 +1,1 @@
+"""Runtime verification of MLTL and ptMLTL requirements."""

@@ -1,0 +1,93 @@
+"""What every command has in common: exit status, error reporting and the options that go with a spec."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from mltlkit.common.errors import Error
+from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.version import VERSION
+
+EXIT_FINDING = 1
+EXIT_BAD_INPUT = 2
+EXIT_INTERRUPTED = 130
+EXIT_PIPE_CLOSED = 141
+
+Callback = TypeVar("Callback", bound=Callable[..., Any])
+
+
+class Command(click.Command):
+    """Turns bad input, a full disk, a closed pipe and Ctrl-C into an exit status, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(EXIT_PIPE_CLOSED)
+        except KeyboardInterrupt:
+            ctx.exit(EXIT_INTERRUPTED)
+        except Error as error:
+            click.echo(str(error), err=True)
+            ctx.exit(EXIT_BAD_INPUT)
+        except OSError as error:
+            _discard_output()
+            click.echo(f"{error.filename or ctx.info_name}: {error.strerror or error}", err=True)
+            ctx.exit(EXIT_BAD_INPUT)
+
+
+def _discard_output() -> None:
+    # Python flushes standard output once more as it exits, and would print that failure too.
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def define_command(name: str, *examples: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """Declares a command whose help ends with `examples`."""
+    epilog = "\b\nExample:\n" + "\n".join(f"  {example}" for example in examples)
+    settings = {"help_option_names": ["-h", "--help"]}
+
+    def decorate(callback: Callable[..., Any]) -> click.Command:
+        command = click.command(name, cls=Command, epilog=epilog, context_settings=settings)(callback)
+        return version_option(command)
+
+    return decorate
+
+
+version_option = click.version_option(VERSION, "--version", message="mltlkit %(version)s")
+
+
+def spec_options(callback: Callback) -> Callback:
+    """Adds the arguments `mission_time`, `float_epsilon` and `map_path`, as `read_specification` takes them."""
+    for option in (
+        click.option("--map", "map_path", metavar="FILE", help="File that gives each signal's trace column."),
+        click.option(
+            "--float-epsilon",
+            type=click.FloatRange(min=0),
+            metavar="E",
+            help="Tolerance of float ==, !=, <= and >=; 0 is exact.  [default: 0.00001]",
+        ),
+        click.option(
+            "--mission-time", type=click.IntRange(0, MAX_BOUND), metavar="N", help="The value of M."
+        ),
+    ):
+        callback = option(callback)
+    return callback
+
+
+missing_option = click.option(
+    "--missing",
+    type=click.Choice(["error", "hold"]),
+    default="error",
+    show_default=True,
+    help="What an empty cell means; hold repeats the column's last value.",
+)
+finish_option = click.option(
+    "--finish", is_flag=True, help="Declare the trace over at its last row, which decides every step."
+)

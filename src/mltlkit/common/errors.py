@@ -1,0 +1,40 @@
+"""What bad input raises. Every message is complete, ready to print."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from mltlkit.common.source import Span
+
+
+class Error(Exception):
+    """Bad input or usage."""
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    span: Span | None = None
+
+    def render(self, severity: str = "error") -> str:
+        if self.span is None:
+            return f"{severity}: {self.message}"
+        return f"{self.span.place}: {severity}: {self.message}\n{self.span.excerpt()}"
+
+
+class CompileError(Error):
+    """A specification or map that cannot be compiled."""
+
+    @classmethod
+    def of(cls, diagnostics: Iterable[Diagnostic]) -> Self:
+        return cls("\n".join(diagnostic.render() for diagnostic in diagnostics))
+
+    @classmethod
+    def at(cls, span: Span | None, message: str) -> Self:
+        return cls.of([Diagnostic(message, span)])
+
+
+class TraceError(Error):
+    """A trace, table or row that cannot be read."""
+
+
+class BytecodeError(Error):
+    """Bytecode that is damaged, of another format or of a newer version."""

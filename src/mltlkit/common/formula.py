@@ -1,0 +1,94 @@
+"""Typed formulas as the user wrote them: structs, arrays and defines are resolved, nothing is optimised."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.source import Span
+
+Value = bool | int | float
+
+
+class Binding(IntEnum):
+    """How a signal finds its trace column. The numbers are stored in bytecode."""
+
+    NAME = 0  # by `header`; in a trace without a header, by `column` if there is one
+    COLUMN = 1  # by `column`, whatever the header says
+    ATOM = 2  # by `header` if the trace's header names every such signal, by `column` if it names none
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """One scalar input. An array's elements are the signals `rpm[0]`, `rpm[1]` and so on."""
+
+    name: str
+    type: Type
+    members: tuple[tuple[str, int], ...] = ()  # of its enum
+    binding: Binding = Binding.NAME
+    column: int | None = None
+    header: str | None = None  # None: the signal's name
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Formula:
+    """A node of an acyclic graph, compared by identity.
+
+    A define is one node however often it is used, and a graph may be thousands of nodes deep: visit it
+    with `walk`, never by recursion.
+
+    Operands by family: PREV has (initial constant, expression). FOLD has the body once for each element, and
+    means their left fold. COUNT has the int to compare with, then the bodies. On booleans, `==`, `!=`
+    and the bitwise operators appear as their LOGIC equivalents.
+    """
+
+    op: Op
+    type: Type
+    operands: tuple["Formula", ...] = ()
+    lower: int = 0
+    upper: int = 0
+    value: Value = False  # of a CONSTANT
+    signal: str = ""  # of a SIGNAL
+    span: Span | None = None
+    name: str = ""  # the define, label or enum member by which the user referred to this node
+    temporal: bool = field(init=False)  # a temporal operator stands here or below
+
+    def __post_init__(self) -> None:
+        temporal = self.op.temporal or any(operand.temporal for operand in self.operands)
+        object.__setattr__(self, "temporal", temporal)
+
+
+def signal(name: str, kind: Type = Type.BOOL, span: Span | None = None) -> Formula:
+    return Formula(Op.SIGNAL, kind, signal=name, span=span)
+
+
+def constant(value: Value, span: Span | None = None) -> Formula:
+    kind = Type.BOOL if isinstance(value, bool) else Type.INT if isinstance(value, int) else Type.FLOAT
+    return Formula(Op.CONSTANT, kind, value=value, span=span)
+
+
+def apply(op: Op, *operands: Formula, lower: int = 0, upper: int = 0, span: Span | None = None) -> Formula:
+    """Builds a node over operands that are already known to be well typed."""
+    if op is Op.TAU:
+        kind = Type.INT
+    elif op.family in (Family.ARITHMETIC, Family.MEMORY):
+        kind = operands[0].type
+    else:
+        kind = Type.BOOL
+    return Formula(op, kind, operands, lower, upper, span=span)
+
+
+def walk(roots: Iterable[Formula]) -> Iterator[Formula]:
+    """Every node once, after its operands."""
+    seen: set[Formula] = set()
+    for root in roots:
+        pending = [(root, False)]
+        while pending:
+            node, operands_done = pending.pop()
+            if operands_done:
+                yield node
+            elif node not in seen:
+                seen.add(node)
+                pending.append((node, True))
+                pending.extend((operand, False) for operand in reversed(node.operands))

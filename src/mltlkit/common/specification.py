@@ -1,0 +1,57 @@
+"""A checked specification: what the front end hands to the back end and to the z3 semantics."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from mltlkit.common.formula import Formula, Signal, walk
+from mltlkit.common.operators import Op
+from mltlkit.common.source import Span
+
+DEFAULT_FLOAT_EPSILON = 0.00001
+
+
+class Role(IntEnum):
+    """Which of a contract's three ids a requirement is. The numbers are stored in bytecode."""
+
+    PLAIN = 0
+    ACTIVE = 1  # the assumption
+    VALID = 2  # assumption -> guarantee
+    VERIFIED = 3  # assumption && guarantee
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    id: int
+    formula: Formula
+    name: str = ""  # the label as written, which a contract's three ids share
+    role: Role = Role.PLAIN
+    span: Span | None = None
+
+    @property
+    def label(self) -> str:
+        """Unique in its specification, and spelt as R2U2 prints it."""
+        if self.role is not Role.PLAIN:
+            return f"__{self.name}_{self.role.name.lower()}__"
+        return self.name or f"__f{self.id}__"
+
+
+@dataclass(frozen=True, slots=True)
+class Define:
+    name: str
+    span: Span  # of the name
+    leaves: tuple[Formula, ...]  # the body, or each scalar in it for an array or struct
+    used: bool  # by a requirement, directly or through other defines
+
+
+@dataclass(frozen=True, slots=True)
+class Specification:
+    signals: tuple[Signal, ...]  # every declared input, used or not
+    requirements: tuple[Requirement, ...]  # in the order of their ids
+    float_epsilon: float = DEFAULT_FLOAT_EPSILON
+    defines: tuple[Define, ...] = ()
+
+    def used_signals(self) -> tuple[Signal, ...]:
+        """The inputs that need a column."""
+        nodes = walk(requirement.formula for requirement in self.requirements)
+        used = {node.signal for node in nodes if node.op is Op.SIGNAL}
+        return tuple(signal for signal in self.signals if signal.name in used)

@@ -1,0 +1,43 @@
+"""A trace held in memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Columns of bool, int32 or float64, by signal name."""
+
+    columns: Mapping[str, NDArray[Any]]
+    ends: NDArray[np.int64]  # the last step that each row covers: 0, 1, 2... unless there are `@T` rows
+
+    @property
+    def rows(self) -> int:
+        return len(self.ends)
+
+    @property
+    def steps(self) -> int:
+        return int(self.ends[-1]) + 1 if self.rows else 0
+
+    def to_csv(self) -> str:
+        """In the plainest form, which R2U2's monitor reads too."""
+        cells = [[_cell(value) for value in column.tolist()] for column in self.columns.values()]
+        lines = ["# " + ",".join(self.columns)]
+        previous = -1
+        for row, end in enumerate(self.ends.tolist()):
+            stamp = "" if end == previous + 1 else f"@{end} "
+            lines.append(stamp + ",".join(column[row] for column in cells))
+            previous = end
+        return "\n".join(lines) + "\n"
+
+
+def _cell(value: bool | int | float) -> str:
+    if not isinstance(value, float):
+        return str(int(value))
+    # R2U2 takes a cell for a float only if it has a point.
+    mantissa, e, exponent = repr(value).partition("e")
+    return f"{mantissa}.0e{exponent}" if e and "." not in mantissa else repr(value)
