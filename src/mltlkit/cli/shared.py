@@ -45,7 +45,7 @@ class Command(click.Command):
 def _discard_output() -> None:
     # Python flushes standard output once more as it exits, and would print that failure too.
     if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def define_command(name: str, *examples: str) -> Callable[[Callable[..., Any]], click.Command]:
@@ -64,7 +64,7 @@ version_option = click.version_option(VERSION, "--version", message="mltlkit %(v
 
 
 def spec_options(callback: Callback) -> Callback:
-    """Adds the arguments `mission_time`, `float_epsilon` and `map_path`, as `read_specification` takes them."""
+    """Adds `mission_time`, `float_epsilon` and `map_path`, as `read_specification` takes them."""
     for option in (
         click.option("--map", "map_path", metavar="FILE", help="File that gives each signal's trace column."),
         click.option(
