@@ -1,0 +1,59 @@
+"""JUnit XML, as CI servers read it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+# XML 1.0 cannot hold these even as character references, and ElementTree writes them regardless.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class JUnitFailure(NamedTuple):
+    kind: str
+    message: str  # one line
+    details: str = ""
+
+
+class JUnitCase(NamedTuple):
+    suite: str
+    name: str
+    seconds: float = 0.0
+    failure: JUnitFailure | None = None
+    output: str = ""  # shown with the case whether or not it failed
+
+
+def junit_xml(name: str, cases: Iterable[JUnitCase]) -> str:
+    """One `testsuite` element for each suite, in order of first appearance."""
+    everything = list(cases)
+    suites: dict[str, list[JUnitCase]] = {}
+    for case in everything:
+        suites.setdefault(case.suite, []).append(case)
+    root = ElementTree.Element("testsuites", _totals(name, everything))
+    for suite, members in suites.items():
+        ElementTree.SubElement(root, "testsuite", _totals(suite, members)).extend(map(_element, members))
+    ElementTree.indent(root)
+    text = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], ElementTree.tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'
+
+
+def _totals(name: str, cases: Sequence[JUnitCase]) -> dict[str, str]:
+    return {
+        "name": name,
+        "tests": str(len(cases)),
+        "failures": str(sum(case.failure is not None for case in cases)),
+        "errors": "0",
+        "time": f"{sum(case.seconds for case in cases):.3f}",
+    }
+
+
+def _element(case: JUnitCase) -> ElementTree.Element:
+    element = ElementTree.Element(
+        "testcase", classname=case.suite, name=case.name, time=f"{case.seconds:.3f}"
+    )
+    if case.failure is not None:
+        kind, message, details = case.failure
+        ElementTree.SubElement(element, "failure", type=kind, message=message).text = details
+    if case.output:
+        ElementTree.SubElement(element, "system-out").text = case.output
+    return element

@@ -1,0 +1,47 @@
+"""A test of a suite, and where a project keeps its files."""
+
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from mltlkit.harness.suites.settings import Settings
+
+FORMAT_VERSION = 1
+SUITE_FOLDER = "suites"
+# By the key that names the file. The first folder is the usual one.
+DATA_FOLDERS = {
+    "mltl": ("mltl", "c2po"),
+    "map": ("mltl", "c2po", "trace"),
+    "trace": ("trace",),
+    "oracle": ("oracle",),
+}
+NAME_RULE = "it names a folder, so it needs 1 to 200 bytes, no slash or control character, and more than dots"
+
+
+class Expect(Enum):
+    COMPILE_ERROR = "compile-error"
+    TRACE_ERROR = "trace-error"
+
+
+class Case(NamedTuple):
+    """Has either an oracle, or `expect` and a message. Only one that expects a compile error may lack a trace."""
+
+    suite: str
+    name: str
+    spec: Path
+    trace: Path | None
+    oracle: Path | None
+    settings: Settings = Settings()
+    expect: Expect | None = None
+    message: str = ""
+    guards: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.suite}/{self.name}"
+
+
+def is_valid_name(name: str) -> bool:
+    return (
+        name.isprintable() and bool(name.strip(". ")) and len(name.encode()) <= 200 and not {*name} & {*"/\\"}
+    )

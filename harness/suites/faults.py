@@ -1,0 +1,30 @@
+"""The ways in which a test fails."""
+
+from enum import Enum
+
+
+class Kind(Enum):
+    WRONG = "wrong verdict"
+    MISSING = "missing verdict"
+    EXTRA = "extra verdict"
+    GARBLED = "unreadable output"
+    REFUSED = "refused"  # a tool turned its input down in an orderly way
+    ACCEPTED = "no error"  # where the test expects one
+    OTHER_ERROR = "wrong error"
+    CRASH = "crash"
+    TIMEOUT = "time-out"
+    UNSUPPORTED = "unsupported"
+    BAD_TEST = "bad test"
+
+
+class Fault(Exception):
+    """Ends one test, and no other."""
+
+    def __init__(self, kind: Kind, message: str, details: str = "") -> None:
+        super().__init__(kind, message, details)
+        self.kind = kind
+        self.message = message  # one line
+        self.details = details  # of a refusal: all that the tool said
+
+    def __str__(self) -> str:
+        return f"{self.kind.value}: {self.message}\n{self.details}".rstrip()

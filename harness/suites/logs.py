@@ -1,0 +1,73 @@
+"""Reading and writing verdict logs: oracles, and what monitors print."""
+
+import re
+from collections.abc import Iterable
+from io import StringIO
+
+from mltlkit.common.errors import Diagnostic, Error
+from mltlkit.common.files import PathLike, read_source
+from mltlkit.common.source import Source, Span
+from mltlkit.common.specification import Requirement
+from mltlkit.common.verdicts import Run
+
+MAX_LOG_BYTES = 256 << 20
+
+Log = dict[int, list[Run]]
+"""The runs of each id that has any. Neighbours differ in value, so equal verdicts make equal logs."""
+
+_VERDICT = re.compile(
+    r"\s*(?:(\d{1,10})|([A-Za-z_]\w*))\s*:\s*(\d{1,20})\s*,\s*([TF])\s*(?:#.*\s*)?", re.ASCII
+)
+# A contract's status follows from the verdicts of its three ids.
+_NO_VERDICT = re.compile(r"\s*(?:Contract \w+ (?:inactive|invalid|verified) at \d+\s*)?(?:#.*\s*)?")
+
+
+class LogError(Error):
+    """A line that is no verdict, or one that goes back in time."""
+
+
+def read_log(path: PathLike, requirements: Iterable[Requirement] = ()) -> Log:
+    return parse_log(read_source(path, MAX_LOG_BYTES), requirements)
+
+
+def parse_log(source: Source, requirements: Iterable[Requirement] = ()) -> Log:
+    """Lines may name any of `requirements` by label instead of by id."""
+    ids = {requirement.label: requirement.id for requirement in requirements}
+    log: Log = {}
+    end = 0
+    for line in StringIO(source.text):
+        end += len(line)
+        if match := _VERDICT.fullmatch(line):
+            number, label, step, letter = match.groups()
+            if label and label not in ids:
+                raise _bad_line(source, line, end, f"the spec has no requirement labelled `{label}`")
+            run = Run(ids[label] if label else int(number), int(step), letter == "T")
+            if run.id in log and run.time <= (reached := log[run.id][-1].time):
+                raise _bad_line(source, line, end, f"id {run.id} already has verdicts up to step {reached}")
+            _extend(log, run)
+        elif not _NO_VERDICT.fullmatch(line):
+            raise _bad_line(source, line, end, "expected a verdict such as `0:12,T`")
+    return log
+
+
+def log_of(runs: Iterable[Run]) -> Log:
+    log: Log = {}
+    for run in runs:
+        _extend(log, run)
+    return log
+
+
+def log_text(log: Log) -> str:
+    return "".join(f"{run}\n" for _, runs in sorted(log.items()) for run in runs)
+
+
+def _extend(log: Log, run: Run) -> None:
+    runs = log.setdefault(run.id, [])
+    if runs and runs[-1].value == run.value:
+        runs[-1] = run
+    else:
+        runs.append(run)
+
+
+def _bad_line(source: Source, line: str, end: int, message: str) -> LogError:
+    return LogError(Diagnostic(message, Span(source, end - len(line), end)).render())

@@ -1,0 +1,86 @@
+"""The options of a test: how a suite file spells them, and the flags that they stand for."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mltlkit.common.limits import MAX_BOUND
+
+OWN_FORMAT = "mltlkit"
+R2U2_FORMAT = "r2u2-4"
+
+
+class Settings(NamedTuple):
+    booleanizer: bool = False
+    cse: bool = True
+    rewrite: bool = True
+    aux: bool = True
+    extops: bool = False
+    mission_time: int | None = None
+    float_epsilon: float | None = None
+    scq_constant: int = 0
+    map: Path | None = None
+    format: str = OWN_FORMAT
+    finish: bool = False
+    missing: str = "error"
+
+    def options(self) -> dict[str, Any]:
+        """What differs from the defaults, as a suite file spells it."""
+        changed = {key: value for key, value in self._asdict().items() if value != self._field_defaults[key]}
+        return {
+            ("no-" if value is False else "") + key.replace("_", "-"): True if value is False else value
+            for key, value in changed.items()
+        }
+
+    def compiler_flags(self) -> list[str]:
+        return _flags({key: value for key, value in self.options().items() if key not in _MONITOR_OPTIONS})
+
+    def monitor_flags(self) -> list[str]:
+        return _flags({key: value for key, value in self.options().items() if key in _MONITOR_OPTIONS})
+
+
+_MONITOR_OPTIONS = ("finish", "missing")
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    flags = []
+    for key, value in options.items():
+        flags += [f"--{key}"] if value is True else [f"--{key}", str(value)]
+    return flags
+
+
+class Option(NamedTuple):
+    field: str
+    wanted: str  # completes "must be ..."
+    accepts: Callable[[Any], bool]
+    negated: bool = False
+
+
+def _switch(field: str, negated: bool = False) -> Option:
+    return Option(field, "true or false", lambda value: isinstance(value, bool), negated)
+
+
+def _count(field: str) -> Option:
+    wanted = f"a whole number from 0 to {MAX_BOUND}"
+    return Option(field, wanted, lambda value: type(value) is int and 0 <= value <= MAX_BOUND)
+
+
+def _choice(field: str, *choices: str) -> Option:
+    return Option(field, " or ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
+
+
+OPTIONS = {
+    **{name: _switch(name) for name in ("booleanizer", "cse", "rewrite", "aux", "extops", "finish")},
+    **{f"no-{name}": _switch(name, negated=True) for name in ("cse", "rewrite", "aux")},
+    **{f"disable-{name}": _switch(name, negated=True) for name in ("cse", "rewrite")},
+    "mission-time": _count("mission_time"),
+    "scq-constant": _count("scq_constant"),
+    "float-epsilon": Option(
+        "float_epsilon",
+        "a number, 0 or more",
+        lambda value: type(value) in (int, float) and 0 <= value < 1e308,
+    ),
+    "map": Option("map", "a file name", lambda value: isinstance(value, str)),
+    "format": _choice("format", OWN_FORMAT, R2U2_FORMAT),
+    "missing": _choice("missing", "error", "hold"),
+}

@@ -1,0 +1,49 @@
+"""What a compiler and a monitor under test must offer."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import NamedTuple
+
+from mltlkit.harness.suites.settings import Settings
+
+
+class Job(NamedTuple):
+    """One spec and trace, and the existing folder that receives what the tools make of them."""
+
+    spec: Path
+    trace: Path
+    folder: Path
+    settings: Settings = Settings()
+    timeout: float | None = None  # for each outside program; None where the caller keeps the time
+
+    @property
+    def bytecode(self) -> Path:
+        return self.folder / "spec.bin"
+
+    @property
+    def listing(self) -> Path:
+        return self.folder / "spec.asm"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "r2u2.log"
+
+
+class Tool:
+    ours = True
+    """Whether it is mltlkit's. The others speak R2U2's format only, and may report past time ahead of the trace."""
+
+    def prepare(self) -> None:
+        """Runs once, before any job and before any process is forked. Raises `Error` if the tool is unusable."""
+
+
+class Compiler(Tool, ABC):
+    @abstractmethod
+    def compile(self, job: Job) -> None:
+        """Writes `job.bytecode` and `job.listing`, or raises `Fault`, or `Error` to refuse the input."""
+
+
+class Monitor(Tool, ABC):
+    @abstractmethod
+    def run(self, job: Job, bytecode: Path) -> None:
+        """Writes verdict lines to `job.log`, or raises `Fault`, or `Error` to refuse the input."""

@@ -1,0 +1,27 @@
+from xml.etree import ElementTree
+
+from mltlkit.harness.report.junit import JUnitCase, JUnitFailure, junit_xml
+
+
+def parsed(*cases):
+    return ElementTree.fromstring(junit_xml("run", cases).encode())
+
+
+def test_cases_are_grouped_and_counted():
+    failure = JUnitFailure("crash", "it died", "at length")
+    root = parsed(
+        JUnitCase("a", "one", 0.25), JUnitCase("b", "two", 1, failure), JUnitCase("a", "three", 0.5)
+    )
+    totals = [[node.get(key) for key in ("name", "tests", "failures", "time")] for node in (root, *root)]
+    assert totals == [["run", "3", "1", "1.750"], ["a", "2", "0", "0.750"], ["b", "1", "1", "1.000"]]
+    (reported,) = root.iter("failure")
+    assert (reported.get("type"), reported.get("message"), reported.text) == failure
+
+
+def test_markup_and_control_characters_stay_text():
+    text, shown = '<b a="&">]]> \x00\x1b[0m \udcff\uffff é', '<b a="&">]]> \\x00\\x1b[0m \\udcff\\uffff é'
+    (case,) = parsed(JUnitCase(text, text, 0, JUnitFailure(text, text, text), text)).iter("testcase")
+    failure, output = case
+    assert {case.get("name"), case.get("classname"), failure.get("message"), failure.text, output.text} == {
+        shown
+    }
