@@ -1,6 +1,57 @@
-"""The cffi build of the C core and its host layer."""
+"""The cffi build of the C core and its host layer.
+
+Python sees everything that `include/*.h` and `host/*.h` declare, so those headers hold only declarations and
+integer macros. Private headers live in `core/` and in the folders under `host/`.
+"""
+
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
 
 from cffi import FFI
 
+ROOT = Path(__file__).resolve().parent
+FOLDERS = ["monitor_c/include", "monitor_c/host"]
+FLAGS = ["-std=c99", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fvisibility=hidden"]
+FEATURES = ["MLTL_WITH_SQRT", "MLTL_WITH_POW", "MLTL_WITH_FMOD"]
+
+
+def files(*patterns: str) -> list[str]:
+    return sorted(path.relative_to(ROOT).as_posix() for pattern in patterns for path in ROOT.glob(pattern))
+
+
+def declarations(headers: list[str]) -> str:
+    """The headers in the dialect of cffi, which has no preprocessor but can ask the compiler for `...`."""
+    texts = {Path(header).name: (ROOT / header).read_text(encoding="utf-8") for header in headers}
+    includes = {name: re.findall(r'#include "(.+)"', text) for name, text in texts.items()}
+    text = "".join(texts[name] for name in TopologicalSorter(includes).static_order())
+    text = re.sub(r"/\*.*?\*/|#ifdef __cplusplus.*?#endif|#else.*?#endif", "", text, flags=re.DOTALL)
+    text = re.sub(r"typedef u?int\d+_t", "typedef int...", text)
+    macros = re.findall(r"^#define (\w+) +\S", text, flags=re.MULTILINE)
+    return "".join(f"#define {name} ...\n" for name in macros) + re.sub(r"(?m)^#.*", "", text)
+
+
+HEADERS = files(*(f"{folder}/*.h" for folder in FOLDERS))
+
 ffibuilder = FFI()
-ffibuilder.set_source("mltlkit.monitor_c._native", "")
+ffibuilder.cdef(declarations(HEADERS))
+ffibuilder.set_source(
+    "mltlkit.monitor_c._native",
+    "".join(f'#include "{Path(header).name}"\n' for header in HEADERS),
+    sources=[
+        source
+        for source in files("monitor_c/core/*.c", "monitor_c/host/**/*.c")
+        if source != "monitor_c/host/main.c"
+    ],
+    depends=files("monitor_c/**/*.h"),
+    include_dirs=FOLDERS,
+    define_macros=[(feature, "1") for feature in FEATURES],
+    extra_compile_args=FLAGS,
+    libraries=["m"],
+)
+
+if __name__ == "__main__":
+    from subprocess import call
+    from sys import executable
+
+    raise SystemExit(call([executable, "setup.py", "build_ext", "--inplace"], cwd=ROOT))

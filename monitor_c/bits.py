@@ -1,0 +1,49 @@
+"""A trace's verdicts as bool arrays, which stay packed until they are asked for."""
+
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mltlkit.common.errors import Error
+from mltlkit.monitor_c._native import ffi, lib
+from mltlkit.monitor_c.engine import owned, require_memory
+from mltlkit.monitor_c.feeding import Outcome, RunOptions, Sink, Trace, feed
+from mltlkit.monitor_c.program import Program
+
+MAX_STEPS = 1 << 31
+MAX_VERDICTS = 1 << 34
+
+
+class Bits(Sink["Bits"]):
+    """`bits[id]` is a new array of that requirement's decided steps."""
+
+    def __init__(self, program: Program) -> None:
+        count = len(program.labels)
+        self._max_steps = min(MAX_STEPS, MAX_VERDICTS // max(count, 1))
+        self.function = lib.MLTL_BITS_SINK
+        self.context = owned(lib.mltl_bits_new(count, self._max_steps), lib.mltl_bits_free)
+
+    def check(self) -> None:
+        require_memory(not self.context.out_of_memory)
+        if self.context.too_long:
+            raise Error(
+                f"error: arrays of verdicts are limited to {self._max_steps:,} steps for this specification;"
+                " `mltlkit check` and `r2u2` take traces of any length"
+            )
+
+    def verdicts(self, steps: int) -> "Bits":
+        return self
+
+    def __len__(self) -> int:
+        return int(self.context.count)
+
+    def __getitem__(self, id: int) -> NDArray[np.bool_]:
+        packed = self.context.of[range(len(self))[id]]
+        array = np.empty(packed.decided, np.bool_)
+        lib.mltl_bits_unpack(ffi.addressof(packed), ffi.from_buffer("uint8_t[]", array))
+        return array
+
+
+def run_bits(program: Program, trace: Trace, **options: Unpack[RunOptions]) -> Outcome[Bits]:
+    return feed(program, trace, Bits(program), **options)

@@ -1,0 +1,37 @@
+"""A monitor in its own arena, and the ownership of other C objects."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mltlkit.common.errors import Error
+from mltlkit.monitor_c._native import ffi, lib
+from mltlkit.monitor_c.program import Program, c_text
+
+
+def require_memory(granted: object) -> None:
+    if not granted:
+        raise Error("error: out of memory")
+
+
+def owned(pointer: Any, free: Callable[[Any], None]) -> Any:
+    """Frees a new C object along with the returned pointer."""
+    require_memory(pointer)
+    return ffi.gc(pointer, free)
+
+
+class Engine:
+    """`monitor` is the `mltl_monitor *`. Without `block_rows`, blocks are sized to suit the cache."""
+
+    def __init__(self, program: Program, block_rows: int | None = None) -> None:
+        self.program = program
+        size = len(program.bytecode)
+        if block_rows is None:
+            block_rows = lib.mltl_best_block_rows(program.code, size)
+        else:
+            program.arena_bytes(block_rows)
+        self.pointer = owned(lib.mltl_engine_new(program.code, size, block_rows), lib.mltl_engine_free)
+        self.monitor = self.pointer.monitor
+
+    def division_warning(self, trace_name: str) -> str | None:
+        warning = lib.mltl_division_warning(self.pointer)
+        return f"{trace_name}: warning: {c_text(warning)}" if warning else None

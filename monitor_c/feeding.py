@@ -1,0 +1,137 @@
+"""Feeding a whole trace, from a file or from memory, through a monitor into a sink."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
+
+from mltlkit.common.errors import TraceError
+from mltlkit.common.files import PathLike
+from mltlkit.monitor_c._native import ffi, lib
+from mltlkit.monitor_c.engine import Engine
+from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.reader import Progress, open_trace
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from mltlkit.common.table import Table
+
+# Python gets a turn, for Ctrl-C and progress, after this many blocks of a table.
+_BLOCKS_PER_CALL = 64
+
+Verdicts = TypeVar("Verdicts")
+
+
+class Arrays(NamedTuple):
+    """A Table whose every row is one step, which spares building its `ends`."""
+
+    columns: Mapping[str, "NDArray[Any]"]
+    rows: int
+    ends: None = None
+
+
+Trace: TypeAlias = "PathLike | Table | Arrays"
+
+
+class RunOptions(TypedDict, total=False):
+    finish: bool
+    missing: str  # "error" or "hold"; a table has no missing cells
+    block_rows: int | None
+    progress: Progress | None  # told of each advance: in bytes of a file, or in rows of a table
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome(Generic[Verdicts]):
+    verdicts: Verdicts
+    rows: int
+    steps: int
+    warning: str | None  # about integer division by zero, ready to print
+
+
+class Sink(Generic[Verdicts]):
+    """A C batch function with its context."""
+
+    function: Any
+    context: Any
+
+    def check(self) -> None:
+        """Raises if the C side has failed."""
+
+    def flush(self) -> None:
+        """Called before a wait for input, and at the end, even after an error."""
+
+    def verdicts(self, steps: int) -> Verdicts:
+        raise NotImplementedError
+
+
+def feed(
+    program: Program,
+    trace: Trace,
+    sink: Sink[Verdicts],
+    *,
+    finish: bool = False,
+    missing: str = "error",
+    block_rows: int | None = None,
+    progress: Progress | None = None,
+) -> Outcome[Verdicts]:
+    engine = Engine(program, block_rows)
+    try:
+        if isinstance(trace, str | os.PathLike):
+            name = _feed_file(engine, trace, sink, missing, progress)
+        else:
+            name = "trace"
+            _feed_table(engine, trace, sink, progress)
+        if finish:
+            program.check(lib.mltl_feed_end(engine.monitor, sink.function, sink.context))
+    finally:
+        sink.flush()
+        sink.check()
+    steps = lib.mltl_steps(engine.monitor)
+    return Outcome(sink.verdicts(steps), engine.pointer.rows, steps, engine.division_warning(name))
+
+
+def _feed_file(
+    engine: Engine, path: PathLike, sink: Sink[Any], missing: str, progress: Progress | None
+) -> str:
+    state = ffi.new("mltl_read *", lib.MLTL_READ_HUNGRY)
+    with open_trace(path, engine.program.signals, missing, engine.pointer.block_rows) as reader:
+        while state[0] == lib.MLTL_READ_HUNGRY:
+            size = reader.supply()
+            status = lib.mltl_engine_drain(engine.pointer, reader.pointer, state, sink.function, sink.context)
+            engine.program.check(status)
+            if reader.live:
+                sink.flush()
+            sink.check()
+            if progress:
+                progress(size)
+        if state[0] == lib.MLTL_READ_FAILED:
+            raise reader.failure()
+        return reader.name
+
+
+def _feed_table(engine: Engine, table: "Table | Arrays", sink: Sink[Any], progress: Progress | None) -> None:
+    import numpy as np
+
+    from mltlkit.monitor_c.tables import DTYPES
+
+    def borrow(name: str, column: "NDArray[Any] | None", dtype: Any) -> Any:
+        if column is None or column.shape != (table.rows,):
+            raise TraceError(f"trace: error: the table needs a column '{name}' of {table.rows} rows")
+        return ffi.from_buffer(np.require(column, dtype, ["C_CONTIGUOUS", "ALIGNED"]))
+
+    signals = engine.program.signals
+    buffers = [borrow(signal.name, table.columns.get(signal.name), DTYPES[signal.type]) for signal in signals]
+    columns = ffi.new("void *[]", buffers)
+    ends = ffi.NULL if table.ends is None else borrow("ends", table.ends, np.int64)
+    rows = ffi.new("mltl_rows *", {"columns": columns, "ends": ffi.cast("int64_t *", ends)})
+    stride = _BLOCKS_PER_CALL * engine.pointer.block_rows
+    for first in range(0, table.rows, stride):
+        rows.count = min(first + stride, table.rows)
+        status = lib.mltl_engine_feed(engine.pointer, rows, first, sink.function, sink.context)
+        if status == lib.MLTL_BAD_ARGUMENT:
+            raise TraceError("trace: error: the last steps of a table's rows must increase, from 0 to 2^62")
+        engine.program.check(status)
+        sink.check()
+        if progress:
+            progress(rows.count - first)

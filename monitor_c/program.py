@@ -1,0 +1,69 @@
+"""Bytecode that the C loader has accepted."""
+
+from functools import cached_property
+from typing import Any
+
+from mltlkit.common.errors import BytecodeError
+from mltlkit.common.formula import Binding, Signal
+from mltlkit.common.operators import Type
+from mltlkit.monitor_c._native import ffi, lib
+
+C_TYPES = {Type.BOOL: lib.MLTL_BOOL, Type.INT: lib.MLTL_INT, Type.FLOAT: lib.MLTL_FLOAT}
+_TYPES = {number: kind for kind, number in C_TYPES.items()}
+
+
+def c_text(pointer: Any) -> str:
+    text: str = ffi.string(pointer).decode(errors="replace")
+    return text
+
+
+def is_bytecode(content: bytes) -> bool:
+    """Whether this is meant as our format, damaged or not."""
+    return bool(lib.mltl_check(content, len(content), 1, ffi.new("size_t *")) != lib.MLTL_UNKNOWN_FORMAT)
+
+
+class Program:
+    """Immutable, so threads may share one. `origin` names the bytecode in messages."""
+
+    def __init__(self, bytecode: bytes, origin: str = "bytecode") -> None:
+        self.bytecode = bytes(bytecode)
+        self.origin = origin
+        self.code = ffi.from_buffer("uint8_t[]", self.bytecode)
+        self.arena_bytes()
+
+    def __reduce__(self) -> tuple[type["Program"], tuple[bytes, str]]:
+        return Program, (self.bytecode, self.origin)
+
+    def check(self, status: int) -> None:
+        """Raises unless the core answered MLTL_OK."""
+        if status != lib.MLTL_OK:
+            raise BytecodeError(f"{self.origin}: error: {c_text(lib.mltl_status_text(status))}")
+
+    def arena_bytes(self, block_rows: int = 1) -> int:
+        size = ffi.new("size_t *")
+        self.check(lib.mltl_check(self.code, len(self.bytecode), block_rows, size))
+        return int(size[0])
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """Of the requirements, by id."""
+        ids = range(lib.mltl_requirement_count(self.code))
+        return tuple(c_text(lib.mltl_requirement_at(self.code, id).label) for id in ids)
+
+    @cached_property
+    def signals(self) -> tuple[Signal, ...]:
+        """The inputs that the formulas use, by their index in the bytecode."""
+        return tuple(map(self._signal, range(lib.mltl_signal_count(self.code))))
+
+    def _signal(self, index: int) -> Signal:
+        stored = lib.mltl_signal_at(self.code, index)
+        members = [lib.mltl_member_at(self.code, stored.first_member + n) for n in range(stored.member_count)]
+        name, header = c_text(stored.name), c_text(stored.header)
+        return Signal(
+            name,
+            _TYPES[stored.type],
+            tuple((c_text(member.name), member.value) for member in members),
+            Binding(stored.binding),
+            None if stored.column == lib.MLTL_NO_COLUMN else stored.column,
+            None if header == name else header,
+        )

@@ -1,0 +1,110 @@
+"""The C trace reader, supplied from a file or from standard input."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from mltlkit.common.errors import TraceError
+from mltlkit.common.files import PathLike
+from mltlkit.common.formula import Signal
+from mltlkit.monitor_c._native import ffi, lib
+from mltlkit.monitor_c.engine import owned
+from mltlkit.monitor_c.program import C_TYPES, c_text
+
+STANDARD_INPUT = "-"
+MISSING_RULES = ("error", "hold")
+
+Progress = Callable[[int], object]
+
+
+def holds(missing: str) -> bool:
+    """Whether a missing value repeats the one before it."""
+    if missing not in MISSING_RULES:
+        raise TraceError(f"error: missing must be 'error' or 'hold', not {missing!r}")
+    return missing == "hold"
+
+
+class Reader:
+    """`rows` is the latest block, an `mltl_rows *`. `live` says that the next read may have to wait."""
+
+    def __init__(self, name: str, descriptor: int, signals: Sequence[Signal], hold: bool, rows: int) -> None:
+        self.name = name
+        self.live = not stat.S_ISREG(os.fstat(descriptor).st_mode)
+        self._descriptor = descriptor
+        self._borrowed: list[Any] = []  # by the C reader, for as long as it lives
+        self.pointer = owned(
+            lib.mltl_reader_new(self._string(name), *self._describe(signals), hold, rows),
+            lib.mltl_reader_free,
+        )
+        self.rows = lib.mltl_reader_rows(self.pointer)
+
+    def _keep(self, declaration: str, content: object) -> Any:
+        self._borrowed.append(ffi.new(declaration, content))
+        return self._borrowed[-1]
+
+    def _string(self, text: str) -> Any:
+        return self._keep("char[]", text.encode(errors="surrogateescape"))
+
+    def _describe(self, signals: Sequence[Signal]) -> tuple[Any, int, Any]:
+        described = []
+        members: list[tuple[Any, int]] = []
+        for signal in signals:
+            described.append(
+                {
+                    "name": self._string(signal.name),
+                    "header": self._string(signal.name if signal.header is None else signal.header),
+                    "type": C_TYPES[signal.type],
+                    "binding": signal.binding,
+                    "column": lib.MLTL_NO_COLUMN if signal.column is None else signal.column,
+                    "first_member": len(members),
+                    "member_count": len(signal.members),
+                }
+            )
+            members += [(self._string(name), value) for name, value in signal.members]
+        return self._keep("mltl_signal[]", described), len(described), self._keep("mltl_member[]", members)
+
+    def supply(self) -> int:
+        """Reads once, and says how many bytes came."""
+        space = ffi.buffer(lib.mltl_reader_space(self.pointer), lib.MLTL_READ_BYTES)
+        try:
+            size = os.readv(self._descriptor, [space])
+        except OSError as error:
+            raise TraceError(f"{self.name}: {error.strerror}") from None
+        lib.mltl_reader_supply(self.pointer, size)
+        return size
+
+    def failure(self) -> TraceError:
+        return TraceError(c_text(lib.mltl_reader_error(self.pointer)))
+
+    def read_header(self) -> None:
+        self._until_fed(lib.mltl_reader_start)
+
+    def read_block(self, last_step: int = lib.MLTL_MAX_STEPS) -> bool:
+        """Fills `rows`, going no further than the row that covers `last_step`. False at the trace's end."""
+        return self._until_fed(lib.mltl_reader_next, last_step)
+
+    def _until_fed(self, advance: Callable[..., int], *arguments: int) -> bool:
+        while (state := advance(self.pointer, *arguments)) == lib.MLTL_READ_HUNGRY:
+            self.supply()
+        if state == lib.MLTL_READ_FAILED:
+            raise self.failure()
+        return bool(state == lib.MLTL_READ_READY)
+
+
+@contextmanager
+def open_trace(
+    path: PathLike, signals: Sequence[Signal], missing: str = "error", block_rows: int = 1024
+) -> Iterator[Reader]:
+    """The path `-` is standard input."""
+    piped = path == STANDARD_INPUT
+    name = "<stdin>" if piped else os.fspath(path)
+    try:
+        descriptor = os.dup(0) if piped else os.open(path, os.O_RDONLY)
+    except OSError as error:
+        raise TraceError(f"{name}: {error.strerror}") from None
+    try:
+        yield Reader(name, descriptor, signals, holds(missing), block_rows)
+    finally:
+        os.close(descriptor)

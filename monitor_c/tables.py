@@ -1,0 +1,44 @@
+"""Reading a trace file into numpy columns."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from mltlkit.common.files import PathLike
+from mltlkit.common.formula import Signal
+from mltlkit.common.operators import Type
+from mltlkit.common.table import Table
+from mltlkit.monitor_c._native import ffi
+from mltlkit.monitor_c.reader import open_trace
+
+DTYPES: dict[Type, DTypeLike] = {Type.BOOL: np.bool_, Type.INT: np.int32, Type.FLOAT: np.float64}
+
+
+def read_blocks(
+    path: PathLike, signals: Sequence[Signal], *, missing: str = "error", block_rows: int = 4096
+) -> Iterator[Table]:
+    """Tables of 1 to `block_rows` rows, whose `ends` count from the start of the trace."""
+    with open_trace(path, signals, missing, block_rows) as reader:
+        rows = reader.rows
+        while reader.read_block():
+            columns = {
+                signal.name: copy_array(rows.columns[index], rows.count, DTYPES[signal.type])
+                for index, signal in enumerate(signals)
+            }
+            yield Table(columns, copy_array(rows.ends, rows.count, np.int64))
+
+
+def read_table(path: PathLike, signals: Sequence[Signal], *, missing: str = "error") -> Table:
+    """`signals` are a Program's, or a Specification's `used_signals()`."""
+    empty = Table(
+        {signal.name: np.empty(0, DTYPES[signal.type]) for signal in signals}, np.empty(0, np.int64)
+    )
+    blocks = [empty, *read_blocks(path, signals, missing=missing)]
+    columns = {name: np.concatenate([block.columns[name] for block in blocks]) for name in empty.columns}
+    return Table(columns, np.concatenate([block.ends for block in blocks]))
+
+
+def copy_array(pointer: Any, count: int, dtype: DTypeLike) -> NDArray[Any]:
+    return np.frombuffer(ffi.buffer(pointer, count * np.dtype(dtype).itemsize), dtype).copy()

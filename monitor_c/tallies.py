@@ -1,0 +1,59 @@
+"""Counting a trace's verdicts, in memory that does not grow with the trace."""
+
+from typing import NamedTuple, Unpack
+
+from mltlkit.monitor_c._native import lib
+from mltlkit.monitor_c.engine import owned, require_memory
+from mltlkit.monitor_c.feeding import Outcome, RunOptions, Sink, Trace, Verdicts, feed
+from mltlkit.monitor_c.program import Program
+
+
+class Tally(NamedTuple):
+    id: int
+    label: str
+    true: int
+    false: int
+    undecided: int
+    first_violation: int | None
+    intervals: tuple[tuple[int, int], ...]  # the earliest stretches of false steps: first and last step
+    interval_count: int  # of all such stretches
+
+
+class TallySink(Sink[Verdicts]):
+    def __init__(self, program: Program, max_intervals: int) -> None:
+        self.labels = program.labels
+        self.function = lib.MLTL_TALLY_SINK
+        self.context = owned(lib.mltl_tallies_new(len(self.labels), max_intervals), lib.mltl_tallies_free)
+
+    def check(self) -> None:
+        require_memory(not self.context.out_of_memory)
+
+
+class _Tallies(TallySink[list[Tally]]):
+    def verdicts(self, steps: int) -> list[Tally]:
+        return [self._tally(id, steps) for id in range(len(self.labels))]
+
+    def _tally(self, id: int, steps: int) -> Tally:
+        counted = self.context.of[id]
+        edges = [counted.edges.items[n] for n in range(counted.edges.count)]
+        return Tally(
+            id,
+            self.labels[id],
+            counted.decided - counted.false_steps,
+            counted.false_steps,
+            steps - counted.decided,
+            counted.first_violation if counted.false_steps else None,
+            # A stretch that is still open ends at the last decided step.
+            tuple(
+                (first, after - 1)
+                for first, after in zip(edges[::2], [*edges[1::2], counted.decided], strict=False)
+            ),
+            counted.intervals,
+        )
+
+
+def run_tallies(
+    program: Program, trace: Trace, *, max_intervals: int = 0, **options: Unpack[RunOptions]
+) -> Outcome[list[Tally]]:
+    """One tally for each id, with at most `max_intervals` intervals."""
+    return feed(program, trace, _Tallies(program, max_intervals), **options)

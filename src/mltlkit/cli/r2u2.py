@@ -1,0 +1,46 @@
+"""The `r2u2` command."""
+
+import signal
+import sys
+
+import click
+
+from mltlkit.api.loading import load_program
+from mltlkit.cli.shared import define_command, finish_option, missing_option, spec_options
+from mltlkit.common.version import VERSION
+from mltlkit.monitor_c.printing import print_verdicts
+from mltlkit.monitor_c.reader import STANDARD_INPUT
+
+
+@define_command("r2u2", "r2u2 spec.bin flight.csv", "tail -f -n +1 flight.csv | r2u2 --labels spec.bin")
+@click.argument("spec")
+@click.argument("trace", default=STANDARD_INPUT)
+@click.option("--labels", is_flag=True, help="Print labels in place of ids, and Contract lines.")
+@finish_option
+@missing_option
+@spec_options
+@click.version_option(VERSION, "-v", message="mltlkit %(version)s", help="The same as --version.")
+def command(
+    spec: str,
+    trace: str,
+    labels: bool,
+    finish: bool,
+    missing: str,
+    mission_time: int | None,
+    float_epsilon: float | None,
+    map_path: str | None,
+) -> None:
+    """Print the verdicts of SPEC on TRACE, a CSV file, or on standard input.
+
+    SPEC is bytecode from c2po, R2U2's spec.bin, or a .c2po or .mltl file. The line `2:7,F` says that
+    requirement 2 is false on every step after its previous line, up to and including step 7.
+    """
+    # Python's own handler would wait for the C code, which may be blocked on a full pipe.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    program = load_program(spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path)
+    outcome = print_verdicts(
+        program, trace, sys.stdout.fileno(), labels=labels, finish=finish, missing=missing
+    )
+    if outcome.warning:
+        click.echo(outcome.warning, err=True)
