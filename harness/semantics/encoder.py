@@ -1,0 +1,66 @@
+"""The verdicts of an unknown trace, as z3 terms."""
+
+from collections.abc import Sequence
+
+import z3
+
+from mltlkit.common.formula import Formula
+from mltlkit.common.operators import Op, Type
+from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON
+from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
+from mltlkit.harness.semantics.evaluation import Evaluation
+from mltlkit.harness.semantics.rules import Truth
+from mltlkit.harness.semantics.term_steps import TermSteps
+from mltlkit.harness.semantics.term_values import SORTS, compute, known_value, literal
+
+
+class Encoder(Evaluation[list[Term], TermSteps]):
+    """Encodes formulas over a trace whose rows end at the steps `ends`: `range(n)` for n plain rows."""
+
+    def __init__(
+        self, ends: Sequence[int], float_epsilon: float = DEFAULT_FLOAT_EPSILON, *, finish: bool = False
+    ) -> None:
+        super().__init__(finish=finish)
+        self.ends = ends
+        self._epsilon = float_epsilon
+        *self._starts, self._steps = [0, *(end + 1 for end in ends)]
+        self._signals: dict[str, list[Term]] = {}
+
+    def cell(self, name: str, kind: Type, row: int) -> Term:
+        """The variable for a signal on a row."""
+        return z3.Const(f"{name}@{row}", SORTS[kind])
+
+    def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
+        rows = len(self.ends)
+        if node.op is Op.SIGNAL:
+            if node.signal not in self._signals:
+                self._signals[node.signal] = [self.cell(node.signal, node.type, row) for row in range(rows)]
+            return self._signals[node.signal]
+        if node.op is Op.CONSTANT:
+            return [literal(node.value, node.type)] * rows
+        if node.op is Op.TAU:
+            return [literal(end, Type.INT) for end in self.ends]
+        if node.op is Op.PREV:
+            return operands[0][:1] + operands[1][:-1]
+        return [compute(node.op, row, self._epsilon) for row in zip(*operands, strict=True)]
+
+    def _spread(self, column: list[Term]) -> TermSteps:
+        return TermSteps.of(self._starts, column, self._steps)
+
+    def _constant(self, column: list[Term]) -> int:
+        value = known_value(column[0]) if column else 0
+        assert value is not None, "the front end admits only a constant count over temporal bodies"
+        return int(value)
+
+
+def abstract_operand(name: str, steps: int) -> tuple[Truth[TermSteps], Term]:
+    """Any subformula at all, however far it lags: its truth, and the constraint that keeps that in order.
+
+    The variables are `name.true@t` and `name.false@t`.
+    """
+    true = [z3.Bool(f"{name}.true@{step}") for step in range(steps)]
+    false = [z3.Bool(f"{name}.false@{step}") for step in range(steps)]
+    known = [any_of(pair) for pair in zip(true, false, strict=True)]
+    exclusive = [negation(all_of(pair)) for pair in zip(true, false, strict=True)]
+    in_order = [any_of((known[step - 1], negation(known[step]))) for step in range(1, steps)]
+    return Truth(TermSteps.each(true), ~TermSteps.each(false)), as_term(all_of(exclusive + in_order))

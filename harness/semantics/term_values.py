@@ -1,0 +1,114 @@
+"""Operators on the z3 terms of one row: bits, 32-bit vectors and IEEE doubles."""
+
+import math
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import z3
+
+from mltlkit.common.formula import Value
+from mltlkit.common.operators import Family, Op, Type
+from mltlkit.harness.semantics import known_values
+from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
+from mltlkit.harness.semantics.known_values import COMPARISONS, COUNTS, PLAIN_ARITHMETIC, TOLERANT_COMPARISONS
+
+INT = z3.BitVecSort(32)
+FLOAT = z3.Float64()
+SORTS = {Type.BOOL: z3.BoolSort(), Type.INT: INT, Type.FLOAT: FLOAT}
+
+
+def literal(value: Value, kind: Type) -> Term:
+    if kind is Type.BOOL:
+        return bool(value)
+    if kind is Type.INT:
+        return z3.BitVecVal(value, INT)
+    # By its bits: z3.FPVal goes through decimal text.
+    pattern = int.from_bytes(struct.pack(">d", value))
+    return z3.simplify(z3.fpBVToFP(z3.BitVecVal(pattern, 64), FLOAT))
+
+
+def known_value(term: Term) -> Value | None:
+    """What z3 computes for a term without variables, and None for any other."""
+    term = z3.simplify(as_term(term))
+    if z3.is_true(term) or z3.is_false(term):
+        return bool(z3.is_true(term))
+    if z3.is_bv_value(term):
+        return int(term.as_signed_long())
+    if not z3.is_fp_value(term):
+        return None
+    if term.isNaN():
+        return math.nan
+    return float(struct.unpack(">d", z3.simplify(z3.fpToIEEEBV(term)).as_long().to_bytes(8))[0])
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    known = known_value(exponent)
+    result = one = z3.BitVecVal(1, INT)
+    for bit in range(32 if known is None else (int(known) % 2**32).bit_length()):
+        if known is None:
+            result = result * z3.If(z3.Extract(bit, bit, exponent) == 1, base, one)
+        elif int(known) >> bit & 1:
+            result = result * base
+        base = base * base
+    return result
+
+
+def _outside_z3(op: Op) -> Callable[[Term, Term], Term]:
+    """z3 has no float `pow` or C's `%`. On unknown operands they are functions of which nothing is known."""
+    function = z3.Function(f"float {op.symbol}", FLOAT, FLOAT, FLOAT)
+
+    def operate(left: Term, right: Term) -> Term:
+        values = [known_value(left), known_value(right)]
+        if None in values:
+            return function(left, right)
+        return literal(known_values.compute(op, [np.array([value]) for value in values], 0)[0], Type.FLOAT)
+
+    return operate
+
+
+_LOGIC: dict[Op, Callable[[Sequence[Term]], Term]] = {
+    Op.NOT: lambda bits: negation(bits[0]),
+    Op.AND: all_of,
+    Op.OR: any_of,
+    Op.IMPLIES: lambda bits: any_of((negation(bits[0]), bits[1])),
+    Op.IFF: lambda bits: any_of((all_of(bits), negation(any_of(bits)))),
+    Op.XOR: lambda bits: all_of((any_of(bits), negation(all_of(bits)))),
+    Op.FOREACH: all_of,
+    Op.FORSOME: any_of,
+}
+_INT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
+    **PLAIN_ARITHMETIC,
+    Op.ABS: lambda value: z3.If(value < 0, -value, value),
+    Op.DIV: lambda left, right: z3.If(right == 0, right, left / right),
+    Op.MOD: lambda left, right: z3.If(right == 0, right, z3.SRem(left, right)),
+    Op.POW: _power,
+}
+# z3's Python operators round to nearest, ties to even.
+_FLOAT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
+    **PLAIN_ARITHMETIC,
+    Op.ABS: z3.fpAbs,
+    Op.SQRT: lambda value: z3.fpSqrt(z3.RNE(), value),
+    Op.DIV: lambda left, right: left / right,
+    Op.MOD: _outside_z3(Op.MOD),
+    Op.POW: _outside_z3(Op.POW),
+}
+# On floats z3's own `==` is identity, under which NaN equals NaN and 0.0 differs from -0.0.
+_FLOAT_COMPARISONS: dict[Op, Callable[[Any, Any], Term]] = {**COMPARISONS, Op.EQ: z3.fpEQ, Op.NE: z3.fpNEQ}
+
+
+def compute(op: Op, operands: Sequence[Term], epsilon: float) -> Term:
+    """Any operator that needs nothing but its operands on the same row."""
+    if op in _LOGIC:
+        return _LOGIC[op](operands)
+    if op.family is Family.COUNT:
+        one, zero = literal(1, Type.INT), literal(0, Type.INT)
+        satisfying = sum((z3.If(bit, one, zero) for bit in operands[1:]), zero)
+        return COMPARISONS[COUNTS[op]](satisfying, operands[0])
+    floats = z3.is_fp(operands[0])
+    if op.family is Family.ARITHMETIC:
+        return (_FLOAT_ARITHMETIC if floats else _INT_ARITHMETIC)[op](*operands)
+    if floats and epsilon and op in TOLERANT_COMPARISONS:
+        return TOLERANT_COMPARISONS[op](operands[0], operands[1], literal(epsilon, Type.FLOAT), z3.fpAbs)
+    return (_FLOAT_COMPARISONS if floats else COMPARISONS)[op](*operands)
