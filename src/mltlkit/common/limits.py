@@ -6,3 +6,11 @@ MAX_NESTING = 1_000
 MAX_NODES = 200_000
 MAX_COUNTED_ELEMENTS = 65_535
 MAX_ARENA_BYTES = 1 << 30
+
+# The front end's own, which keep a refusal quick. Nodes are counted as aggregators are unrolled.
+MAX_SPEC_BYTES = 4 << 20
+MAX_TOKENS = 200_000
+MAX_WORD_LENGTH = 1_000
+MAX_INPUTS = 65_535
+MAX_COLUMN = 2**20 - 1
+MAX_ERRORS = 30

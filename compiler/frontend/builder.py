@@ -1,0 +1,135 @@
+"""Turns the parser's reductions into syntax nodes. Each token's `value` is its span."""
+
+from typing import Any, NamedTuple
+
+from lark import Token, Transformer
+
+from mltlkit.common.operators import Op
+from mltlkit.common.source import Span
+from mltlkit.compiler.frontend import syntax
+from mltlkit.compiler.frontend.syntax import Expression, cover
+
+_UNICODE = {
+    "¬": "!", "∧": "&&", "∨": "||", "→": "->", "↔": "<->", "≤": "<=", "≥": ">=", "≠": "!=",
+    "•": "*", "⋅": "*", "÷": "/",
+}  # fmt: skip
+_BY_SYMBOL = {(op.symbol, op.arity): op for op in Op}
+
+Children = list[Any]
+
+
+class _Operator(NamedTuple):
+    op: Op
+    interval: syntax.Interval | None
+    span: Span
+
+
+def _name(token: Token) -> syntax.Name:
+    return syntax.Name(str(token), token.value)
+
+
+def _apply(operator: _Operator, operands: list[Expression]) -> None:
+    last = operands.pop()
+    taken = (last,) if operator.op.arity == 1 else (operands.pop(), last)
+    start = operator.span if operator.op.arity == 1 else taken[0].span
+    operands.append(syntax.Operation(operator.op, taken, operator.interval, cover(start, last.span)))
+
+
+class C2poBuilder(Transformer[Token, Any]):
+    spellings = _UNICODE
+
+    def expression(self, children: Children) -> Expression:
+        """Groups a flat run of operands and operators by binding level, and equal levels to the left."""
+        operands: list[Expression] = []
+        waiting: list[_Operator] = []
+        for child in children:
+            if not isinstance(child, _Operator):
+                operands.append(child)
+                continue
+            while child.op.arity == 2 and waiting and waiting[-1].op.level <= child.op.level:
+                _apply(waiting.pop(), operands)
+            waiting.append(child)
+        while waiting:
+            _apply(waiting.pop(), operands)
+        return operands[0]
+
+    def _operator(self, arity: int, token: Token, interval: syntax.Interval | None = None) -> _Operator:
+        symbol = str(token)
+        return _Operator(_BY_SYMBOL[self.spellings.get(symbol, symbol), arity], interval, token.value)
+
+    def prefix(self, children: Children) -> _Operator:
+        return self._operator(1, *children)
+
+    def infix(self, children: Children) -> _Operator:
+        return self._operator(2, *children)
+
+    def interval(self, children: Children) -> syntax.Interval:
+        opening, lower, _, upper, closing = children
+        return syntax.Interval(lower, upper, cover(opening.value, closing.value))
+
+    def name(self, children: Children) -> Expression:
+        return _name(children[0])
+
+    def integer(self, children: Children) -> Expression:
+        return syntax.Integer(children[0].value)
+
+    def decimal(self, children: Children) -> Expression:
+        return syntax.Decimal(children[0].value)
+
+    def builtin(self, children: Children) -> Expression:
+        return syntax.Builtin(children[0].value)
+
+    def group(self, children: Children) -> Expression:
+        opening, inner, closing = children
+        return syntax.Group(inner, cover(opening.value, closing.value))
+
+    def braces(self, children: Children) -> Expression:
+        opening, *elements, closing = children
+        return syntax.Braces(tuple(elements), cover(opening.value, closing.value))
+
+    def call(self, children: Children) -> Expression:
+        callee, _, *arguments, closing = children
+        return syntax.Call(_name(callee), tuple(arguments), cover(callee.value, closing.value))
+
+    def index(self, children: Children) -> Expression:
+        array, _, first, _, last, closing = children
+        return syntax.Index(array, first, last, cover(array.span, closing.value))
+
+    def member(self, children: Children) -> Expression:
+        struct, _, name = children
+        return syntax.Member(struct, _name(name), cover(struct.span, name.value))
+
+    def aggregate(self, children: Children) -> Expression:
+        keyword, _, variable, _, array, _, number, _, _, body, closing = children
+        op = _BY_SYMBOL[str(keyword), None]
+        return syntax.Aggregate(op, _name(variable), array, number, body, cover(keyword.value, closing.value))
+
+    def dimension(self, children: Children) -> Any:
+        return children[0]
+
+    def type(self, children: Children) -> syntax.TypeName:
+        return syntax.TypeName(_name(children[0]), tuple(children[1:]))
+
+    def declaration(self, children: Children) -> syntax.Declaration:
+        return syntax.Declaration(tuple(map(_name, children[:-1])), children[-1])
+
+    def struct(self, children: Children) -> syntax.StructItem:
+        return syntax.StructItem(_name(children[0]), tuple(children[1:]))
+
+    def enumerator(self, children: Children) -> tuple[syntax.Name, Expression | None]:
+        return _name(children[0]), children[1]
+
+    def enum(self, children: Children) -> syntax.EnumItem:
+        return syntax.EnumItem(_name(children[0]), tuple(children[1:]))
+
+    def define(self, children: Children) -> syntax.DefineItem:
+        return syntax.DefineItem(_name(children[0]), children[1])
+
+    def requirement(self, children: Children) -> syntax.RequirementItem:
+        label, _, formula, _, guarantee, _ = children
+        span = cover(label.value if label else formula.span, (guarantee or formula).span)
+        return syntax.RequirementItem(_name(label) if label else None, formula, guarantee, span)
+
+
+class MltlBuilder(C2poBuilder):
+    spellings = {"&": "&&", "|": "||"}  # noqa: RUF012

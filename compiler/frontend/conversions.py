@@ -1,0 +1,115 @@
+"""Fits a value to the type that its place requires."""
+
+from mltlkit.common.formula import Formula
+from mltlkit.common.limits import MAX_NODES
+from mltlkit.common.operators import Op, Type
+from mltlkit.common.source import Span
+from mltlkit.compiler.frontend.diagnostics import Diagnostics, suggestion
+from mltlkit.compiler.frontend.integers import INT_RANGE, wrap
+from mltlkit.compiler.frontend.values import (
+    Array,
+    Base,
+    DeclaredType,
+    EnumMember,
+    EnumType,
+    EnumValue,
+    Literal,
+    Task,
+    Value,
+    base_of,
+    describe,
+    rank_of,
+    type_text,
+)
+
+
+class Converter:
+    """Also keeps count of the expansion, since every pass over a value goes through here."""
+
+    def __init__(self, diagnostics: Diagnostics, item: Span) -> None:
+        self.diagnostics = diagnostics
+        self.item = item  # the one being expanded, which a refusal points at
+        self._nodes = 0
+        self._fitted: dict[tuple[Array, int, tuple[int | None, ...]], Value | None] = {}
+
+    def spend(self, nodes: int) -> None:
+        self._nodes += nodes
+        if self._nodes > MAX_NODES:
+            message = f"the specification expands to more than the limit of {MAX_NODES:,} nodes"
+            self.diagnostics.refuse(self.item, message)
+
+    def formula(self, value: Value | None, kind: Type, span: Span, place: str) -> Formula | None:
+        """`place` is what needs the value, as the subject of a message."""
+        if value is None or (isinstance(value, Formula) and value.type is kind):
+            return value
+        if isinstance(value, Literal) and kind is not Type.BOOL:
+            return self.literal(value, kind)
+        self.diagnostics.report(span, f"{place} must be {kind.value}, but this is {describe(value)}")
+        return None
+
+    def literal(self, literal: Literal, kind: Type, as_bits: bool = False) -> Formula | None:
+        """With `as_bits`, a hexadecimal number may use the sign bit."""
+        number = literal.number
+        if as_bits and literal.hexadecimal and 0 <= number < 2**32:
+            number = wrap(number)
+        if kind is Type.INT and number not in INT_RANGE:
+            self.diagnostics.report(
+                literal.span, "this number does not fit an int, which has 32 bits and a sign"
+            )
+            return None
+        if kind not in literal.typed:
+            value = number if kind is Type.INT else float(literal.number)
+            literal.typed[kind] = Formula(
+                Op.CONSTANT, kind, value=value, span=literal.span, name=literal.name
+            )
+        return literal.typed[kind]
+
+    def member(self, member: EnumMember, enum: EnumType, span: Span) -> EnumValue | None:
+        if member.name not in enum.members:
+            advice = suggestion(member.name, enum.members)
+            self.diagnostics.report(span, f"'{member.name}' is not a member of the enum {enum.name}{advice}")
+            return None
+        number = enum.members[member.name]
+        return EnumValue(
+            enum, Formula(Op.CONSTANT, Type.INT, value=number, span=member.span, name=member.name)
+        )
+
+    def fit(self, value: Value, wanted: DeclaredType, span: Span, place: str) -> Task:
+        base, sizes = wanted
+        if rank_of(value) != len(sizes) or not _may_become(value, base):
+            expected = type_text(base, len(sizes))
+            self.diagnostics.report(span, f"{place} must be {expected}, but this is {describe(value)}")
+            return None
+        if isinstance(value, Array):
+            key = (value, id(base), sizes)
+            if key not in self._fitted:
+                self._fitted[key] = yield self._fit_array(value, wanted, span, place)
+            return self._fitted[key]
+        if isinstance(value, EnumMember) and isinstance(base, EnumType):
+            return self.member(value, base, span)
+        return self.literal(value, base) if isinstance(value, Literal) and isinstance(base, Type) else value
+
+    def _fit_array(self, array: Array, wanted: DeclaredType, span: Span, place: str) -> Task:
+        base, (size, *inner) = wanted
+        if size not in (None, len(array.elements)):
+            self.diagnostics.report(
+                span, f"{place} must have {size} elements, but this has {len(array.elements)}"
+            )
+            return None
+        if array.base is base and not any(inner):
+            return array
+        self.spend(len(array.elements))
+        elements = []
+        for element in array.elements:
+            fitted = yield self.fit(element, DeclaredType(base, tuple(inner)), span, place)
+            if fitted is None:
+                return None
+            elements.append(fitted)
+        return Array(tuple(elements))
+
+
+def _may_become(value: Value, base: Base) -> bool:
+    if isinstance(value, EnumMember):
+        return isinstance(base, EnumType)
+    own = base_of(value)
+    return own is base if own is not None else base in (Type.INT, Type.FLOAT)

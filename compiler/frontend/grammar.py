@@ -1,0 +1,110 @@
+"""Loads the grammars, cuts text into tokens, and puts a parser's complaints into words."""
+
+import os
+from functools import cache
+from importlib.util import cache_from_source
+
+from lark import Lark, Token
+
+from mltlkit.common.limits import MAX_NESTING, MAX_TOKENS, MAX_WORD_LENGTH
+from mltlkit.common.source import Source, Span
+from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
+
+END = "$END"
+NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
+
+_LANGUAGES = {
+    "c2po": (C2poBuilder, ["struct", "enum", "declaration", "define", "requirement"], "--"),
+    "mltl": (MltlBuilder, ["expression"], "#"),
+}
+# The first row whose terminal is acceptable describes the others in that row too.
+_EXPECTATIONS = (
+    ("BUILTIN", "an expression", ("NAME", "INT", "LBRACE", "LSQB", "RPAR", "RSQB")),
+    ("INFIX", "an operator", ("LSQB", "COLON")),
+    ("INT", "a number", ()),
+    ("NAME", "a name", ()),
+)
+_PUNCTUATION = {
+    "COLON": ":", "ASSIGN": ":=", "COMMA": ",", "LSQB": "[", "LBRACE": "{", "RPAR": ")", "RSQB": "]",
+    "RBRACE": "}", "SEMICOLON": ";",
+}  # fmt: skip
+
+
+@cache
+def load_parser(language: str) -> Lark:
+    builder, starts, _ = _LANGUAGES[language]
+    path = os.path.join(os.path.dirname(__file__), f"{language}.lark")
+    # Lark's cache is a pickle, so it goes beside this package's .pyc files, where only someone who could
+    # already replace the code can write. Lark rebuilds a stale one, and does without if it cannot write.
+    tables = f"{cache_from_source(path)}.lark"
+    with open(path, encoding="utf-8") as grammar:
+        return Lark(
+            grammar,
+            parser="lalr",
+            lexer="basic",
+            start=[*starts, "outside_items"],
+            transformer=builder(),
+            cache=tables,
+        )
+
+
+def make_token(kind: str, text: str, span: Span) -> Token:
+    token = Token(kind, text)
+    token.value = span
+    return token
+
+
+def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[Token]:
+    """Tokens whose `value` is their span, and then END. Sizes are checked here, before any slower work."""
+    tokens: list[Token] = []
+    depth = 0
+    for token in load_parser(language).lex(source.text):
+        span = token.value = Span(source, token.start_pos, token.end_pos)  # type: ignore[arg-type]
+        if token.type == "FOREIGN_COMMENT":
+            diagnostics.report(span, f"a comment starts with {_LANGUAGES[language][2]}", "comment")
+            continue
+        depth = 0 if token.type in ("SEMICOLON", "NEWLINE") else depth + NESTING.get(token.type, 0)
+        if depth > MAX_NESTING:
+            diagnostics.refuse(span, f"brackets nest deeper than the limit of {MAX_NESTING:,}")
+        if len(token) > MAX_WORD_LENGTH:
+            diagnostics.refuse(span, f"this word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
+        if len(tokens) == MAX_TOKENS:
+            diagnostics.refuse(span, f"the file has more than the limit of {MAX_TOKENS:,} tokens")
+        tokens.append(token)
+    end = tokens[-1].value.end if tokens else 0
+    return [*tokens, make_token(END, "", Span(source, end, end))]
+
+
+def after(token: Token) -> Span:
+    """Where something that should follow `token` is missing."""
+    span: Span = token.value
+    return Span(span.source, span.end, span.end)
+
+
+def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str:
+    """Why `token` cannot stand here."""
+    if previous is not None and previous.type.startswith("TEMPORAL"):
+        return f"'{previous}' needs an interval, as in {previous}[0,10]"
+    if token.type == "STRAY" and token not in "=;":
+        if token == "\ufffd":
+            return "this byte is not UTF-8 text"
+        return f"stray character '{token}'" if " " < token <= "~" else f"stray character U+{ord(token):04X}"
+    if token == "=" and "INFIX" in acceptable:
+        return "unexpected '='; to compare, write '=='"
+    if token == "=>":
+        return "'=>' stands only at the top of a contract; for implication, write '->'"
+    found = {END: "end of file", "NEWLINE": "end of line"}.get(token.type, f"'{token}'")
+    return f"unexpected {found}; expected {_one_of(acceptable)}"
+
+
+def _one_of(acceptable: set[str]) -> str:
+    wanted = []
+    for terminal, description, covered in _EXPECTATIONS:
+        if terminal in acceptable:
+            wanted.append(description)
+            acceptable = acceptable.difference(covered)
+            break
+    wanted += [f"'{text}'" for terminal, text in _PUNCTUATION.items() if terminal in acceptable]
+    *others, last = wanted or ["'('"]
+    return f"{', '.join(others)} or {last}" if others else last

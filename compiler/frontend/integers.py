@@ -1,0 +1,51 @@
+"""32-bit integer arithmetic as the monitor does it, for the places where a constant is required."""
+
+import operator
+from collections.abc import Callable
+
+from mltlkit.common.formula import Formula, walk
+from mltlkit.common.operators import Op
+
+INT_RANGE = range(-(2**31), 2**31)
+
+
+def wrap(number: int) -> int:
+    return (number + 2**31) % 2**32 - 2**31
+
+
+def _divide(dividend: int, divisor: int) -> int:
+    quotient = abs(dividend) // abs(divisor)
+    return quotient if (dividend < 0) == (divisor < 0) else -quotient
+
+
+_ARITHMETIC: dict[Op, Callable[..., int]] = {
+    Op.NEG: operator.neg,
+    Op.ABS: abs,
+    Op.ADD: operator.add,
+    Op.SUB: operator.sub,
+    Op.MUL: operator.mul,
+    Op.DIV: _divide,
+    Op.MOD: lambda dividend, divisor: dividend - divisor * _divide(dividend, divisor),
+    Op.POW: lambda base, exponent: pow(base, exponent, 2**32),
+    Op.BIT_NOT: operator.invert,
+    Op.BIT_AND: operator.and_,
+    Op.BIT_XOR: operator.xor,
+    Op.BIT_OR: operator.or_,
+    Op.SHL: lambda number, count: number << count % 32,
+    Op.SHR: lambda number, count: number >> count % 32,
+}
+
+
+def constant_value(formula: Formula, spend: Callable[[int], None]) -> int | None:
+    """The value of an int formula, or None if it depends on the trace or divides by zero."""
+    values: dict[Formula, int] = {}
+    for node in walk([formula]):
+        spend(1)
+        operands = [values[operand] for operand in node.operands]
+        if node.op is Op.CONSTANT:
+            values[node] = int(node.value)
+        elif node.op not in _ARITHMETIC or (node.op in (Op.DIV, Op.MOD) and operands[1] == 0):
+            return None
+        else:
+            values[node] = wrap(_ARITHMETIC[node.op](*operands))
+    return values[formula]

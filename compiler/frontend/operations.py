@@ -1,0 +1,173 @@
+"""The typing rules of operators."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mltlkit.common.formula import Formula, apply, constant
+from mltlkit.common.limits import MAX_COUNTED_ELEMENTS
+from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.source import Span
+from mltlkit.compiler.frontend.conversions import Converter
+from mltlkit.compiler.frontend.integers import constant_value
+from mltlkit.compiler.frontend.values import (
+    Array,
+    EnumMember,
+    EnumType,
+    EnumValue,
+    Literal,
+    Task,
+    Value,
+    base_of,
+    describe,
+)
+
+_ON_BOOLEANS = {
+    Op.EQ: Op.IFF,
+    Op.NE: Op.XOR,
+    Op.BIT_NOT: Op.NOT,
+    Op.BIT_AND: Op.AND,
+    Op.BIT_XOR: Op.XOR,
+    Op.BIT_OR: Op.OR,
+}
+# These treat an int as a pattern of bits, so 0xFFFF0000 can mean only one thing.
+_ON_BITS = (*_ON_BOOLEANS, Op.SHL)
+
+
+class Operand(NamedTuple):
+    value: Value
+    span: Span
+
+
+class Operations:
+    def __init__(self, converter: Converter) -> None:
+        self.converter = converter
+        self.report = converter.diagnostics.report
+
+    def on_scalars(self, op: Op, operands: Sequence[Operand], span: Span) -> Value | None:
+        """Arithmetic, a comparison or `prev`."""
+        values = [operand.value for operand in operands]
+        if op is Op.NEG and isinstance(values[0], Literal):
+            return Literal(-values[0].number, span)
+        if op is Op.NEG and isinstance(values[0], Formula) and _is_constant(values[0], Type.FLOAT):
+            return constant(-values[0].value, span)
+        if op is Op.PREV and not (isinstance(values[0], Literal | EnumMember) or _is_constant(values[0])):
+            self.report(operands[0].span, "prev starts from a literal or an enum member, as in prev(0, x)")
+            return None
+        enum = next((value.type for value in values if isinstance(value, EnumValue)), None)
+        if enum and op.family is not Family.ARITHMETIC:
+            formulas = self._enum_operands(op, enum, operands, span)
+        else:
+            formulas = self._plain_operands(op, operands, span)
+        if formulas is None or not self._admits(op, formulas, operands):
+            return None
+        if formulas[0].type is Type.BOOL:
+            op = _ON_BOOLEANS.get(op, op)
+        result = apply(op, *formulas, span=span)
+        return EnumValue(enum, result) if enum and op is Op.PREV else result
+
+    def _enum_operands(
+        self, op: Op, enum: EnumType, operands: Sequence[Operand], span: Span
+    ) -> list[Formula] | None:
+        formulas = []
+        for operand in operands:
+            value: Value | None = operand.value
+            if isinstance(value, EnumMember):
+                value = self.converter.member(value, enum, operand.span)
+            if isinstance(value, EnumValue) and value.type is enum:
+                formulas.append(value.formula)
+            elif value is not None:
+                self._mismatch(op, operands, span)
+        return formulas if len(formulas) == len(operands) else None
+
+    def _plain_operands(self, op: Op, operands: Sequence[Operand], span: Span) -> list[Formula] | None:
+        allowed = (*op.operand_types, Type.BOOL) if op in _ON_BOOLEANS else op.operand_types
+        kinds = {value.type for value, _ in operands if isinstance(value, Formula)}
+        kind = kinds.pop() if kinds else Type.INT if Type.INT in allowed else Type.FLOAT
+        formulas = []
+        for value, _ in operands:
+            if isinstance(value, Formula) and value.type is kind and kind in allowed:
+                formulas.append(value)
+            elif not isinstance(value, Literal) or kind is Type.BOOL or kind not in allowed:
+                self._mismatch(op, operands, span)
+                return None
+            elif typed := self.converter.literal(value, kind, as_bits=op in _ON_BITS):
+                formulas.append(typed)
+        return formulas if len(formulas) == len(operands) else None
+
+    def _mismatch(self, op: Op, operands: Sequence[Operand], span: Span) -> None:
+        values = [operand.value for operand in operands]
+        kinds = [base_of(value) for value in values]
+        advice = ""
+        if Type.INT in kinds and Type.FLOAT in kinds and Type.FLOAT in op.operand_types:
+            advice = "; only a literal can be both int and float"
+        elif op.family is Family.COMPARISON and any(isinstance(value, EnumMember) for value in values):
+            advice = "; a member is compared with a signal of its enum"
+        elif op in (Op.BIT_AND, Op.BIT_XOR, Op.BIT_OR) and Type.BOOL in kinds:
+            advice = f"; a comparison binds tighter than '{op.symbol}', so parentheses may be missing"
+        self.report(span, f"'{op.symbol}' cannot take {' and '.join(map(describe, values))}{advice}")
+
+    def _admits(self, op: Op, formulas: Sequence[Formula], operands: Sequence[Operand]) -> bool:
+        """The rules that look at an operand's form as well as its type."""
+        last = formulas[-1]
+        if op is Op.PREV and last.temporal:
+            problem = "prev cannot take a temporal formula; O[1,1] looks one step back"
+        elif op is Op.DIV and last.op is Op.CONSTANT and last.value == 0:
+            problem = "division by zero"
+        elif op is Op.POW and last.type is Type.INT and not _is_exponent(last):
+            problem = "an int exponent must be TAU, or a literal that is not negative"
+        else:
+            return True
+        self.report(operands[-1].span, problem)
+        return False
+
+    def on_arrays(self, op: Op, left: Operand, right: Operand, span: Span) -> Task:
+        """Compares element by element, and folds the results with && from the left."""
+        # Arrays may share parts exponentially, so each pair of parts is compared once.
+        compared: dict[tuple[int, int], Value | None] = {}
+
+        def compare(one: Value, other: Value) -> Task:
+            if not (isinstance(one, Array) and isinstance(other, Array)):
+                return self.on_scalars(op, [Operand(one, left.span), Operand(other, right.span)], span)
+            if len(one.elements) != len(other.elements):
+                lengths = f"{len(one.elements)} and {len(other.elements)}"
+                self.report(
+                    span, f"'{op.symbol}' needs arrays of one length, but these have {lengths} elements"
+                )
+                return None
+            self.converter.spend(2 * len(one.elements))
+            folded = None
+            for pair in zip(one.elements, other.elements, strict=True):
+                key = (id(pair[0]), id(pair[1]))
+                if key not in compared:
+                    compared[key] = yield compare(*pair)
+                result = compared[key]
+                if not isinstance(result, Formula):
+                    return None
+                folded = apply(Op.AND, folded, result, span=span) if folded else result
+            return folded
+
+        return compare(left.value, right.value)
+
+    def count(
+        self, op: Op, number: Formula, bodies: Sequence[Formula], spans: tuple[Span, Span]
+    ) -> Value | None:
+        number_span, span = spans
+        if len(bodies) > MAX_COUNTED_ELEMENTS:
+            self.report(span, f"{op.symbol} counts more than the limit of {MAX_COUNTED_ELEMENTS:,} elements")
+            return None
+        if number.op is not Op.CONSTANT and any(body.temporal for body in bodies):
+            value = constant_value(number, self.converter.spend)
+            if value is None:
+                self.report(number_span, f"over a temporal body, the count of {op.symbol} must be a constant")
+                return None
+            number = Formula(Op.CONSTANT, Type.INT, value=value, span=number.span, name=number.name)
+        return apply(op, number, *bodies, span=span)
+
+
+def _is_constant(value: Value, kind: Type | None = None) -> bool:
+    formula = value.formula if isinstance(value, EnumValue) else value
+    return isinstance(formula, Formula) and formula.op is Op.CONSTANT and kind in (None, formula.type)
+
+
+def _is_exponent(formula: Formula) -> bool:
+    return formula.op is Op.TAU or (formula.op is Op.CONSTANT and formula.value >= 0)

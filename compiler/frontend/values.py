@@ -1,0 +1,135 @@
+"""What an expression stands for while it is being checked. Only `Formula`s outlive the front end."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+from mltlkit.common.formula import Formula
+from mltlkit.common.operators import Type
+from mltlkit.common.source import Span
+
+
+class EnumType(NamedTuple):
+    name: str
+    members: dict[str, int]
+
+
+class StructType:
+    def __init__(self, name: str, members: "dict[str, DeclaredType | None]") -> None:
+        self.name = name
+        self.members = members  # None: the member's type was in error
+
+
+Base: TypeAlias = Type | EnumType | StructType
+
+
+class DeclaredType(NamedTuple):
+    base: Base
+    sizes: tuple[int | None, ...]  # outermost first; None fits any length
+
+
+class Literal:
+    """An integer as written, which becomes an int or a float when its use is known."""
+
+    def __init__(self, number: int, span: Span, hexadecimal: bool = False, name: str = "") -> None:
+        self.number = number
+        self.span = span
+        self.hexadecimal = hexadecimal
+        self.name = name
+        self.typed: dict[Type, Formula] = {}
+
+
+class EnumMember(NamedTuple):
+    """Several enums may have a member of this name; the one that it meets picks the meaning."""
+
+    name: str
+    span: Span
+
+
+class EnumValue(NamedTuple):
+    type: EnumType
+    formula: Formula
+
+
+class Struct:
+    def __init__(self, kind: StructType, members: "dict[str, Value]") -> None:
+        self.type = kind
+        self.members = members
+
+
+class Array:
+    """Never empty. Like a struct it is compared by identity, and may be a part of many others."""
+
+    def __init__(self, elements: "tuple[Value, ...]") -> None:
+        self.elements = elements
+        first = elements[0]
+        self.rank: int = rank_of(first) + 1
+        self.base: Base | None = base_of(first)  # None while every scalar is a Literal
+
+
+Value: TypeAlias = Formula | Literal | EnumMember | EnumValue | Struct | Array
+
+# Values nest as deeply as users' text does, so work on them is written as generators that yield the task
+# whose result they need. None is the result after an error, and silences those that would follow from it.
+Task: TypeAlias = Generator["Task", Value | None, Value | None]
+
+
+def complete(task: Task) -> Value | None:
+    """Runs a task and all that it asks for, without recursion."""
+    stack, result = [task], None
+    while stack:
+        try:
+            stack.append(stack[-1].send(result))
+            result = None
+        except StopIteration as finished:
+            stack.pop()
+            result = finished.value
+    return result
+
+
+def base_of(value: Value) -> Base | None:
+    if isinstance(value, Array):
+        return value.base
+    return None if isinstance(value, Literal | EnumMember) else value.type
+
+
+def rank_of(value: Value) -> int:
+    return value.rank if isinstance(value, Array) else 0
+
+
+def type_text(base: Base, rank: int = 0) -> str:
+    return (base.value if isinstance(base, Type) else base.name) + "[]" * min(rank, 5)
+
+
+def describe(value: Value) -> str:
+    if isinstance(value, EnumMember):
+        return f"the enum member '{value.name}'"
+    return type_text(base_of(value) or Type.INT, rank_of(value))
+
+
+def named(value: Value, name: str) -> Value:
+    """`value` as a define or label presents it. Another name for a named node is the same node."""
+    if isinstance(value, Formula) and not value.name:
+        return replace(value, name=name)
+    if isinstance(value, Literal) and not value.name:
+        return Literal(value.number, value.span, value.hexadecimal, name)
+    if isinstance(value, EnumValue) and not value.formula.name:
+        return EnumValue(value.type, replace(value.formula, name=name))
+    return value
+
+
+def scalars(value: Value, spend: Callable[[int], None]) -> Iterator[Value]:
+    """Each distinct scalar in `value`, in order. `spend` hears how many parts are looked at."""
+    seen = set()
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        if id(part) in seen:
+            continue
+        seen.add(id(part))
+        if isinstance(part, Array | Struct):
+            inner = part.elements if isinstance(part, Array) else part.members.values()
+            spend(len(inner))
+            pending.extend(reversed(inner))
+        else:
+            yield part

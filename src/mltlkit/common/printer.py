@@ -1,0 +1,172 @@
+"""Writes formulas and specifications as .c2po text that parses back to the same meaning.
+
+The spelling is the one that R2U2 reads too, wherever its language has one.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import groupby
+
+from mltlkit.common.formula import Formula, Signal, Value, walk
+from mltlkit.common.operators import Family, Op
+from mltlkit.common.specification import Requirement, Role, Specification
+
+# A subformula becomes a define when writing it out at each use, or inside its parent, would pass these.
+_MAX_REPEATED_NODES = 64
+_MAX_DEPTH = 200
+
+_CHAINING = (Op.AND, Op.OR, Op.ADD, Op.SUB, Op.MUL, Op.BIT_AND, Op.BIT_XOR, Op.BIT_OR)
+
+
+def formula_text(formula: Formula) -> str:
+    """One expression. Only one too large to write out ends in `where name := ...;` for its shared parts."""
+    writer = _Writer([formula], ())
+    text = writer.text(formula)
+    return f"{text} where {' '.join(writer.defines())}" if writer.names else text
+
+
+def specification_text(specification: Specification) -> str:
+    """Enums are written as the ints that they are. Columns and the float epsilon are no part of it."""
+    written = [each for each in specification.requirements if each.role in (Role.PLAIN, Role.VALID)]
+    roots = [requirement.formula for requirement in written]
+    writer = _Writer(roots, [signal.name for signal in specification.signals])
+    tenses: dict[Formula, frozenset[Family]] = {}
+    for node in walk(roots):
+        tenses[node] = frozenset([node.op.family]).union(*(tenses[operand] for operand in node.operands))
+    sections = [("INPUT", _declarations(specification.signals)), ("DEFINE", writer.defines())]
+    for past, run in groupby(written, lambda requirement: Family.PAST in tenses[requirement.formula]):
+        sections.append(("PTSPEC" if past else "FTSPEC", [_item(requirement, writer) for requirement in run]))
+    return "".join(
+        keyword + "\n" + "".join(f"    {item}\n" for item in items) for keyword, items in sections if items
+    )
+
+
+def _item(requirement: Requirement, writer: "_Writer") -> str:
+    label = f"{requirement.name}: " if requirement.name else ""
+    if requirement.role is Role.VALID:
+        assumption, guarantee = requirement.formula.operands
+        return f"{label}{writer.text(assumption)} => {writer.text(guarantee)};"
+    return f"{label}{writer.text(requirement.formula)};"
+
+
+def _declarations(signals: Iterable[Signal]) -> list[str]:
+    shapes: dict[str, tuple[str, list[int]]] = {}
+    for signal in signals:
+        name, *indices = signal.name.replace("]", "").split("[")
+        _, sizes = shapes.setdefault(name, (signal.type.value, [0] * len(indices)))
+        sizes[:] = [max(size, int(index) + 1) for size, index in zip(sizes, indices, strict=True)]
+    return [
+        f"{name}: {kind}{''.join(f'[{size}]' for size in reversed(sizes))};"
+        for name, (kind, sizes) in shapes.items()
+    ]
+
+
+class _Writer:
+    def __init__(self, roots: Sequence[Formula], inputs: Iterable[str]) -> None:
+        nodes = list(walk(roots))
+        self._taken = {name.partition("[")[0] for name in (*inputs, *(node.signal for node in nodes))}
+        self._variable = self._unused("x")
+        self.names = {node: self._unused(f"part{index}") for index, node in enumerate(_parts(nodes, roots))}
+
+    def _unused(self, name: str) -> str:
+        while name in self._taken:
+            name += "_"
+        return name
+
+    def defines(self) -> list[str]:
+        return [f"{name} := {self._join(self._pieces(node))};" for node, name in self.names.items()]
+
+    def text(self, formula: Formula) -> str:
+        return self._join([formula])
+
+    def _join(self, pieces: Iterable[str | Formula]) -> str:
+        text = []
+        pending = list(pieces)[::-1]
+        while pending:
+            piece = pending.pop()
+            if isinstance(piece, str):
+                text.append(piece)
+            elif piece in self.names:
+                text.append(self.names[piece])
+            else:
+                pending += list(self._pieces(piece))[::-1]
+        return "".join(text)
+
+    def _pieces(self, node: Formula) -> Iterator[str | Formula]:
+        op, operands = node.op, node.operands
+        symbol = f"{op.symbol}[{node.lower},{node.upper}]" if op.temporal else op.symbol
+        if op.family is Family.LEAF:
+            yield _constant_text(node.value) if op is Op.CONSTANT else node.signal or symbol
+        elif op.arity is None:
+            counted = op.family is Family.COUNT
+            yield f"{symbol}({self._variable}: {{"
+            yield from _listed(operands[counted:])
+            yield from ("}, ", operands[0]) if counted else ("}",)
+            yield f")({self._variable})"
+        elif op.level == 1:
+            yield from (f"{symbol}(", *_listed(operands), ")")
+        elif op.arity == 1:
+            yield f"{symbol} " if op.temporal else symbol
+            yield from self._operand(node, 0)
+        else:
+            yield from (*self._operand(node, 0), f" {symbol} ", *self._operand(node, 1))
+
+    def _operand(self, parent: Formula, position: int) -> Sequence[str | Formula]:
+        operand = parent.operands[position]
+        if parent.op is Op.DIV and position and operand.op is Op.CONSTANT and operand.value == 0:
+            # The compiler refuses a divisor that is a literal zero.
+            return ("abs(", operand, ")")
+        return ("(", operand, ")") if _is_bracketed(parent, position, self.names) else (operand,)
+
+
+def _parts(nodes: Sequence[Formula], roots: Sequence[Formula]) -> Iterator[Formula]:
+    """The nodes to write as defines, so that the text grows with the graph and nests within the limit."""
+    uses = Counter([*roots, *(operand for node in nodes for operand in node.operands)])
+    sizes: dict[Formula, int] = {}
+    depths: dict[Formula, int] = {}
+    for node in nodes:
+        size = 1 + sum(sizes[operand] for operand in node.operands)
+        nested = (
+            depths[operand] + (node.op.level == 1 or _is_bracketed(node, position, {}))
+            for position, operand in enumerate(node.operands)
+        )
+        depth = max(nested, default=0)
+        if depth > _MAX_DEPTH or (uses[node] > 1 and size > _MAX_REPEATED_NODES):
+            yield node
+            size, depth = 1, 0
+        sizes[node], depths[node] = size, depth
+
+
+def _is_bracketed(parent: Formula, position: int, names: Mapping[Formula, str]) -> bool:
+    """Brackets go where the grammar needs them, and where a reader would have to look a level up."""
+    outer, operand = parent.op, parent.operands[position]
+    inner = operand.op
+    if operand in names:
+        return False
+    if inner is Op.CONSTANT:
+        # R2U2 takes `-3` for one token, and fails on it; `--` would start a comment.
+        return outer is Op.NEG
+    if inner.level == 1:
+        return False
+    if inner is outer and outer in _CHAINING:
+        return position == 1
+    if inner.arity == 1 and not inner.temporal:
+        return inner is outer is Op.NEG or outer is Op.POW
+    if inner.arity == 1:
+        return outer.level < inner.level or (outer.temporal and outer.arity == 2)
+    return inner.level >= outer.level or outer.temporal or inner.family is Family.LOGIC or outer is Op.POW
+
+
+def _listed(operands: Sequence[Formula]) -> Iterator[str | Formula]:
+    for position, operand in enumerate(operands):
+        yield from (", ", operand) if position else (operand,)
+
+
+def _constant_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return str(value) if value >= 0 else f"-({-value})"
+    digits = f"{Decimal(repr(value)):f}"  # R2U2 reads no exponent
+    return digits if "." in digits else f"{digits}.0"
