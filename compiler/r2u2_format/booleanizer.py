@@ -82,7 +82,7 @@ class Booleanizer:
         return self._int(op, *operands)
 
     def _divide(self, op: Op, dividend: int, divisor: int) -> int:
-        """A divisor of 0 kills the monitor, as can -1. For both, the quotient is the product, with no rest."""
+        """A divisor of 0 kills the monitor, as can -1. For both, the quotient is the product."""
         one, sign_bit = self._int_constant(1), self._int_constant(_INT_MIN)
         apart = self._int(Op.BIT_AND, self._int(Op.ADD, divisor, one), self._int_constant(-2))
         negative = self._int(Op.BIT_OR, apart, self._int(Op.NEG, apart))

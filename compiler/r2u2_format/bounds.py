@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mltlkit.common.errors import Error
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON
-from mltlkit.compiler.r2u2_format.instructions import Assembly, Kind, StreamCode, ValueCode
+from mltlkit.compiler.r2u2_format.instructions import Assembly, Kind, StreamCode
 
 _DEFAULT_COLUMNS = 256
 
@@ -29,7 +29,7 @@ class R2u2Binary(NamedTuple):
 def measure(assembly: Assembly, columns: int, verdicts: list[int]) -> tuple[Bound, ...]:
     """`verdicts` has the most verdicts that one step can bring, for each requirement."""
     values, streams, queue_lengths, labels = assembly
-    direct = all(it.code in (ValueCode.ICONST, ValueCode.FCONST) for it in values)
+    direct = not values
     atoms = max(it.left.value for it in streams if it.left.kind is Kind.ATOM) + 1
     contracts = [label for label in labels if len(label.ids) > 1]
     return (

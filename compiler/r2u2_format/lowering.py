@@ -86,7 +86,7 @@ class Lowering:
         return reduce(partial(network.connect, Op.AND), tests)
 
     def _at_least(self, node: Formula, target: int, bodies: list[int]) -> int:
-        """`reached[k]` says that k of the bodies so far hold, for each k that can still lead to the target."""
+        """`reached[k]` says that k bodies have held so far, for each k that can still reach the target."""
         reached: dict[int, int] = {}
         for seen, body in enumerate(bodies, 1):
             before, reached = reached, {}

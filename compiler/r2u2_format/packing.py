@@ -143,7 +143,7 @@ def _apply_settings(
 
 
 def _unpack_labels(tail: bytes) -> list[Label]:
-    labels = []
+    labels: list[Label] = []
     for text in tail[:-2].split(b"\0") if tail != _NO_LABELS else ():
         match = _LABEL.fullmatch(text)
         if match is None:
