@@ -1,0 +1,23 @@
+"""From a checked specification to bytecode. Imports no parser."""
+
+from mltlkit.common.bytecode import encode
+from mltlkit.common.image import Image
+from mltlkit.common.specification import Specification
+from mltlkit.compiler.backend.assemble import assemble
+from mltlkit.compiler.backend.graph import Graph
+from mltlkit.compiler.backend.lower import lower
+from mltlkit.compiler.options import Options
+
+DEFAULTS = Options()
+
+
+def build_graph(specification: Specification, options: Options = DEFAULTS) -> Graph:
+    return lower(specification, share=options.cse)
+
+
+def build_image(specification: Specification, options: Options = DEFAULTS) -> Image:
+    return assemble(specification, build_graph(specification, options), options)
+
+
+def build_bytecode(specification: Specification, options: Options = DEFAULTS) -> bytes:
+    return encode(build_image(specification, options))

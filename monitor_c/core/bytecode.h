@@ -1,0 +1,105 @@
+/* Where things are in bytecode: a header, seven tables of little-endian 32-bit fields, then strings. */
+#ifndef MLTL_BYTECODE_H
+#define MLTL_BYTECODE_H
+
+#include "bits.h"
+#include "mltl_names.h"
+
+#define MLTL_MAGIC 0x4C544D7Fu /* "\x7fMTL" */
+#define MLTL_MAX_COUNTED 65535u
+#define MLTL_NONE 3 /* follows the values of mltl_type */
+
+enum mltl_signal_op {
+#define MLTL_SIGNAL_OP(name, number, result, a, b) MLTL_OP_##name = number,
+#define MLTL_STREAM_OP(name, number)
+#include "opcodes.def"
+    MLTL_SIGNAL_OPS
+};
+
+enum mltl_stream_op {
+#define MLTL_SIGNAL_OP(name, number, result, a, b)
+#define MLTL_STREAM_OP(name, number) MLTL_OP_##name = number,
+#include "opcodes.def"
+    MLTL_STREAM_OPS
+};
+
+/* The header's fields. Those from MLTL_SIGNALS to MLTL_STRINGS count the records of a table, and name it. */
+enum {
+    MLTL_HEADER_MAGIC,
+    MLTL_HEADER_VERSION,
+    MLTL_HEADER_SIZE,
+    MLTL_HEADER_CHECKSUM, /* CRC-32 of every byte after it */
+    MLTL_SIGNALS,
+    MLTL_MEMBERS,
+    MLTL_REQUIREMENTS,
+    MLTL_INSTRUCTIONS,
+    MLTL_STREAMS,
+    MLTL_OPERANDS,
+    MLTL_REPORTS,
+    MLTL_STRINGS,
+    MLTL_HEADER_REGISTERS, /* one count for each mltl_type */
+    MLTL_HEADER_EPSILON = MLTL_HEADER_REGISTERS + 3,
+    MLTL_HEADER_FIELDS = MLTL_HEADER_EPSILON + 2
+};
+
+enum {
+    MLTL_SIGNAL_NAME,
+    MLTL_SIGNAL_HEADER,
+    MLTL_SIGNAL_TYPE,
+    MLTL_SIGNAL_REGISTER,
+    MLTL_SIGNAL_BINDING,
+    MLTL_SIGNAL_COLUMN,
+    MLTL_SIGNAL_FIRST_MEMBER,
+    MLTL_SIGNAL_MEMBER_COUNT,
+    MLTL_SIGNAL_FIELDS
+};
+
+enum { MLTL_MEMBER_NAME, MLTL_MEMBER_VALUE, MLTL_MEMBER_FIELDS };
+
+enum {
+    MLTL_REQUIREMENT_LABEL,
+    MLTL_REQUIREMENT_CONTRACT,
+    MLTL_REQUIREMENT_ROLE,
+    MLTL_REQUIREMENT_REPORT,
+    MLTL_REQUIREMENT_FIELDS
+};
+
+/* An operand, here and below, is twice the index of its register or stream, plus 1 if it is read negated. */
+enum {
+    MLTL_INSTRUCTION_OP,
+    MLTL_INSTRUCTION_RESULT,
+    MLTL_INSTRUCTION_A,
+    MLTL_INSTRUCTION_B,
+    MLTL_INSTRUCTION_FIELDS
+};
+
+enum {
+    MLTL_STREAM_OPCODE,
+    MLTL_STREAM_A,
+    MLTL_STREAM_B,
+    MLTL_STREAM_LOWER,
+    MLTL_STREAM_UPPER,
+    MLTL_STREAM_BACKLOG, /* steps that its buffer holds beyond the block in hand */
+    MLTL_STREAM_FIELDS
+};
+
+/* One for each requirement, sorted by source and then by id. The source is 0 if the operand is a bool
+ * register, else 1 plus the index of its stream. */
+enum { MLTL_REPORT_SOURCE, MLTL_REPORT_ID, MLTL_REPORT_OPERAND, MLTL_REPORT_FIELDS };
+
+#define MLTL_BYTES(fields) (4u * (uint32_t)(fields))
+
+/* Byte by byte, since bytecode may lie at any address; compilers merge the loads where that is allowed. */
+MLTL_INLINE uint32_t mltl_field(const uint8_t *record, uint32_t field) {
+    const uint8_t *bytes = record + MLTL_BYTES(field);
+    return (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* Where a table starts. Wide enough that no header can make it wrap. */
+uint64_t mltl_table_offset(const uint8_t *code, uint32_t table);
+
+const uint8_t *mltl_record(const uint8_t *code, uint32_t table, uint32_t index);
+
+mltl_status mltl_validate(const uint8_t *code, size_t size);
+
+#endif

@@ -1,0 +1,91 @@
+/* Lays a monitor out in its arena. */
+#include "arena.h"
+
+typedef char monitor_fits[sizeof(mltl_monitor) <= MLTL_MONITOR_BYTES ? 1 : -1];
+typedef char stream_has_one_size[sizeof(mltl_stream) == 56 ? 1 : -1];
+
+static uint64_t bytes_for_bits(uint64_t bits) { return (bits + 63u) / 64u * 8u; }
+
+/* The backlog and one row are enough to be right; the rest lets a large block and a burst pass together. */
+static uint32_t ring_bytes(const uint8_t *code, uint32_t stream, uint32_t block_rows) {
+    uint32_t backlog = mltl_field(mltl_record(code, MLTL_STREAMS, stream), MLTL_STREAM_BACKLOG);
+    return (uint32_t)bytes_for_bits((uint64_t)backlog + 2u * block_rows - 1u);
+}
+
+static uint32_t count_prev_instructions(const uint8_t *code) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mltl_field(code, MLTL_INSTRUCTIONS); i++) {
+        uint32_t op = mltl_field(mltl_record(code, MLTL_INSTRUCTIONS, i), MLTL_INSTRUCTION_OP);
+        count += op == MLTL_OP_PREV_BOOL || op == MLTL_OP_PREV_INT || op == MLTL_OP_PREV_FLOAT;
+    }
+    return count;
+}
+
+static mltl_status plan(mltl_monitor *layout, const uint8_t *code, size_t size, uint32_t block_rows,
+                        size_t *arena_bytes) {
+    static const uint8_t cell_bits[] = {1, 32, 64};
+    mltl_status status = mltl_validate(code, size);
+    if (status != MLTL_OK) return status;
+    if (block_rows == 0 || block_rows > MLTL_MAX_BLOCK_ROWS) return MLTL_BAD_ARGUMENT;
+
+    uint32_t streams = mltl_field(code, MLTL_STREAMS);
+    uint64_t end = MLTL_MONITOR_BYTES + (uint64_t)streams * sizeof(mltl_stream);
+    layout->code = code;
+    layout->block_rows = block_rows;
+    layout->cells_at = (uint32_t)end;
+    end += (uint64_t)count_prev_instructions(code) * sizeof(mltl_cell);
+    for (uint32_t type = MLTL_BOOL; type <= MLTL_FLOAT; type++) {
+        layout->registers_at[type] = (uint32_t)end;
+        layout->register_bytes[type] = (uint32_t)bytes_for_bits(block_rows * cell_bits[type]);
+        end += (uint64_t)mltl_field(code, MLTL_HEADER_REGISTERS + type) * layout->register_bytes[type];
+    }
+    layout->scratch_at = (uint32_t)end;
+    end += MLTL_SCRATCH_BUFFERS * layout->register_bytes[MLTL_BOOL];
+    for (uint32_t i = 0; i < streams; i++) end += ring_bytes(code, i, block_rows);
+    if (end > MLTL_MAX_ARENA_BYTES) return MLTL_TOO_LARGE;
+    *arena_bytes = (size_t)end;
+    return MLTL_OK;
+}
+
+mltl_status mltl_check(const uint8_t *code, size_t size, uint32_t block_rows, size_t *arena_bytes) {
+    mltl_monitor layout;
+    return plan(&layout, code, size, block_rows, arena_bytes);
+}
+
+mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, const uint8_t *code,
+                      size_t size, uint32_t block_rows) {
+    mltl_monitor layout = {0};
+    size_t needed;
+    mltl_status status = plan(&layout, code, size, block_rows, &needed);
+    if (status != MLTL_OK) return status;
+    if (!arena || (uintptr_t)arena % 8u != 0 || arena_bytes < needed) return MLTL_BAD_ARENA;
+
+    mltl_monitor *loaded = arena;
+    *loaded = layout;
+    uint32_t ring_at = layout.scratch_at + MLTL_SCRATCH_BUFFERS * layout.register_bytes[MLTL_BOOL];
+    for (uint32_t i = 0; i < mltl_field(code, MLTL_STREAMS); i++) {
+        mltl_stream *stream = mltl_streams(loaded) + i;
+        uint32_t bytes = ring_bytes(code, i, block_rows);
+        stream->ring_distance = ring_at - (uint32_t)((uint8_t *)stream - (uint8_t *)arena);
+        stream->ring_words = bytes / (uint32_t)sizeof(mltl_word);
+        ring_at += bytes;
+    }
+    mltl_reset(loaded);
+    *monitor = loaded;
+    return MLTL_OK;
+}
+
+/* The rings keep their old bits: none is used before it is written, and a huge ring then costs no time. */
+void mltl_reset(mltl_monitor *monitor) {
+    uint32_t streams = mltl_field(monitor->code, MLTL_STREAMS);
+    uint8_t *byte = mltl_arena_at(monitor, monitor->cells_at), *end = mltl_arena_at(monitor, monitor->scratch_at);
+    monitor->steps = monitor->first_fault = 0;
+    monitor->faults = 0;
+    monitor->halt = MLTL_OK;
+    while (byte < end) *byte++ = 0;
+    for (mltl_stream *stream = mltl_streams(monitor); streams--; stream++) {
+        stream->decided = stream->stored = stream->needed = stream->cursor = stream->horizon = 0;
+        stream->head = 0;
+        stream->last = false;
+    }
+}

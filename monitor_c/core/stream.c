@@ -1,0 +1,137 @@
+/* The ring behind a stream. */
+#include "stream.h"
+
+MLTL_INLINE const mltl_word *ring_of(const mltl_stream *stream) {
+    return (const void *)((const uint8_t *)stream + stream->ring_distance);
+}
+
+MLTL_INLINE uint32_t word_of(const mltl_stream *stream, uint64_t step) {
+    uint32_t back = (uint32_t)(stream->stored / MLTL_WORD - step / MLTL_WORD);
+    return back <= stream->head ? stream->head - back : stream->head + stream->ring_words - back;
+}
+
+/* The word that starts `shift` bits into `low`. */
+MLTL_INLINE mltl_word funnel(mltl_word low, mltl_word high, uint32_t shift) {
+    return low >> shift | high << 1 << (MLTL_WORD - 1u - shift);
+}
+
+bool mltl_stored_value(const mltl_stream *stream, uint64_t step) {
+    return mltl_bit(ring_of(stream) + word_of(stream, step), (uint32_t)(step % MLTL_WORD));
+}
+
+void mltl_read(const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words) {
+    const mltl_stream *stream = operand->stream;
+    const mltl_word flip = mltl_spread(operand->negated);
+    uint32_t in_ring = stream->stored > from ? mltl_at_most(stream->stored - from, count) : 0;
+    if (in_ring) {
+        const mltl_word *ring = ring_of(stream);
+        const uint32_t shift = (uint32_t)(from % MLTL_WORD), last = stream->ring_words - 1u;
+        uint32_t index = word_of(stream, from), left = mltl_words_for(in_ring);
+        for (mltl_word *out = words; left; index = 0) {
+            /* Kept free of the wrap, so that compilers vectorise it. */
+            const mltl_word *in = ring + index;
+            size_t straight = mltl_at_most(last - index, left);
+            for (size_t i = 0; i < straight; i++) out[i] = funnel(in[i], in[i + 1u], shift) ^ flip;
+            out += straight;
+            left -= (uint32_t)straight;
+            if (left) {
+                *out++ = funnel(ring[last], ring[0], shift) ^ flip;
+                left--;
+            }
+        }
+    }
+    if (in_ring < count) {
+        const mltl_word repeated = mltl_spread(stream->last) ^ flip, kept = mltl_below(in_ring % MLTL_WORD);
+        mltl_word *out = words + in_ring / MLTL_WORD, *end = words + mltl_words_for(count);
+        *out = (*out & kept) | (repeated & ~kept);
+        while (++out < end) *out = repeated;
+    }
+}
+
+uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t limit, bool value) {
+    const mltl_stream *stream = operand->stream;
+    const bool wanted = value != operand->negated;
+    uint64_t step = from;
+    while (!mltl_steady(operand, step)) {
+        if (step - from >= limit) return limit;
+        uint32_t shift = (uint32_t)(step % MLTL_WORD);
+        mltl_word others = (ring_of(stream)[word_of(stream, step)] ^ mltl_spread(wanted)) >> shift;
+        step = mltl_min(step + (others ? mltl_lowest(others) : MLTL_WORD - shift), stream->stored - 1u);
+        if (others && !mltl_steady(operand, step)) return mltl_min(step - from, limit);
+    }
+    return stream->last == wanted ? limit : mltl_min(step - from, limit);
+}
+
+uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t end) {
+    const mltl_stream *stream = operand->stream;
+    if (end >= stream->stored) {
+        if (stream->last != operand->negated) return end;
+        end = stream->stored;
+    }
+    while (end > from) {
+        uint32_t top = (uint32_t)((end - 1u) % MLTL_WORD);
+        mltl_word trues = ring_of(stream)[word_of(stream, end - 1u)] ^ mltl_spread(operand->negated);
+        trues &= mltl_through(top);
+        end -= top + 1u;
+        if (trues) {
+            end += mltl_highest(trues) + 1u;
+            return end > from ? end : 0;
+        }
+    }
+    return 0;
+}
+
+uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted) {
+    uint64_t capacity = (uint64_t)stream->ring_words * MLTL_WORD, held = stream->decided - stream->needed;
+    if (held >= capacity) {
+        sweep->blocked = true;
+        return 0;
+    }
+    wanted = mltl_min(wanted, sweep->steps - stream->decided);
+    return mltl_at_most(mltl_min(wanted, capacity - held), sweep->scratch_steps);
+}
+
+/* Stores `count` steps: those of `words` or, if it is NULL, the last value. The rest of the final word is
+ * left alone, because it may hold the ring's oldest steps. */
+static void store(mltl_stream *stream, const mltl_word *words, uint64_t count) {
+    mltl_word *ring = (void *)((uint8_t *)stream + stream->ring_distance);
+    const mltl_word repeated = mltl_spread(stream->last);
+    const uint32_t shift = (uint32_t)(stream->stored % MLTL_WORD), ring_words = stream->ring_words;
+    const uint32_t whole = (uint32_t)((shift + count) / MLTL_WORD), rest = (uint32_t)((shift + count) % MLTL_WORD);
+    uint32_t head = stream->head;
+    mltl_word carry = ring[head] & mltl_below(shift);
+    for (uint32_t i = 0; i < whole; i++) {
+        mltl_word word = words ? words[i] : repeated;
+        ring[head] = carry | word << shift;
+        carry = word >> 1 >> (MLTL_WORD - 1u - shift);
+        if (++head == ring_words) head = 0;
+    }
+    if (rest > shift) carry |= (words ? words[whole] : repeated) << shift;
+    ring[head] ^= (ring[head] ^ carry) & mltl_below(rest);
+    stream->head = head;
+    stream->stored += count;
+}
+
+/* Writes out as much of the closing run as some reader still needs. */
+MLTL_INLINE void store_run(mltl_stream *stream) {
+    if (stream->stored < stream->needed) stream->stored = stream->needed;
+    if (stream->stored < stream->decided) store(stream, NULL, stream->decided - stream->stored);
+}
+
+void mltl_append(mltl_stream *stream, const mltl_word *words, uint32_t count) {
+    store_run(stream);
+    store(stream, words, count);
+    stream->decided += count;
+    stream->last = mltl_bit(words, count - 1u);
+}
+
+bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_t count) {
+    uint64_t end = mltl_min(stream->decided + count, sweep->steps);
+    if (value != stream->last) {
+        mltl_word first = value;
+        if (!mltl_room(sweep, stream, 1)) return false;
+        mltl_append(stream, &first, 1);
+    }
+    stream->decided = end;
+    return true;
+}
