@@ -21,7 +21,7 @@ class Bits(Sink["Bits"]):
     def __init__(self, program: Program) -> None:
         count = len(program.labels)
         self._max_steps = min(MAX_STEPS, MAX_VERDICTS // max(count, 1))
-        self.function = lib.MLTL_BITS_SINK
+        self.function = ffi.addressof(lib, "mltl_bits_take")
         self.context = owned(lib.mltl_bits_new(count, self._max_steps), lib.mltl_bits_free)
 
     def check(self) -> None:

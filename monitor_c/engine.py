@@ -32,6 +32,10 @@ class Engine:
         self.pointer = owned(lib.mltl_engine_new(program.code, size, block_rows), lib.mltl_engine_free)
         self.monitor = self.pointer.monitor
 
+    def reset(self) -> None:
+        lib.mltl_reset(self.monitor)
+        self.pointer.rows = 0
+
     def division_warning(self, trace_name: str) -> str | None:
         warning = lib.mltl_division_warning(self.pointer)
         return f"{trace_name}: warning: {c_text(warning)}" if warning else None

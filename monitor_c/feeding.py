@@ -37,6 +37,7 @@ Trace: TypeAlias = "PathLike | Table | Arrays"
 class RunOptions(TypedDict, total=False):
     finish: bool
     missing: str  # "error" or "hold"; a table has no missing cells
+    name: str  # for messages, in place of the path
     block_rows: int | None
     progress: Progress | None  # told of each advance: in bytes of a file, or in rows of a table
 
@@ -72,18 +73,19 @@ def feed(
     *,
     finish: bool = False,
     missing: str = "error",
+    name: str = "",
     block_rows: int | None = None,
     progress: Progress | None = None,
 ) -> Outcome[Verdicts]:
     engine = Engine(program, block_rows)
     try:
         if isinstance(trace, str | os.PathLike):
-            name = _feed_file(engine, trace, sink, missing, progress)
+            name = _feed_file(engine, trace, sink, missing, name, progress)
         else:
-            name = "trace"
-            _feed_table(engine, trace, sink, progress)
+            name = name or "trace"
+            feed_table(engine, trace, sink, progress)
         if finish:
-            program.check(lib.mltl_feed_end(engine.monitor, sink.function, sink.context))
+            feed_end(engine, sink)
     finally:
         sink.flush()
         sink.check()
@@ -91,11 +93,15 @@ def feed(
     return Outcome(sink.verdicts(steps), engine.pointer.rows, steps, engine.division_warning(name))
 
 
+def feed_end(engine: Engine, sink: Sink[Any]) -> None:
+    engine.program.check(lib.mltl_feed_end(engine.monitor, sink.function, sink.context))
+
+
 def _feed_file(
-    engine: Engine, path: PathLike, sink: Sink[Any], missing: str, progress: Progress | None
+    engine: Engine, path: PathLike, sink: Sink[Any], missing: str, name: str, progress: Progress | None
 ) -> str:
     state = ffi.new("mltl_read *", lib.MLTL_READ_HUNGRY)
-    with open_trace(path, engine.program.signals, missing, engine.pointer.block_rows) as reader:
+    with open_trace(path, engine.program.signals, missing, engine.pointer.block_rows, name) as reader:
         while state[0] == lib.MLTL_READ_HUNGRY:
             size = reader.supply()
             status = lib.mltl_engine_drain(engine.pointer, reader.pointer, state, sink.function, sink.context)
@@ -110,7 +116,10 @@ def _feed_file(
         return reader.name
 
 
-def _feed_table(engine: Engine, table: "Table | Arrays", sink: Sink[Any], progress: Progress | None) -> None:
+def feed_table(
+    engine: Engine, table: "Table | Arrays", sink: Sink[Any], progress: Progress | None = None
+) -> None:
+    """Goes on from the engine's last step, so a trace may be fed in pieces."""
     import numpy as np
 
     from mltlkit.monitor_c.tables import DTYPES

@@ -17,10 +17,16 @@ def header_columns(path: PathLike, signals: Sequence[Signal]) -> dict[str, int]:
 
 
 def cells_at(
-    path: PathLike, signals: Sequence[Signal], heading: str, steps: Iterable[int], *, missing: str = "error"
+    path: PathLike,
+    signals: Sequence[Signal],
+    heading: str,
+    steps: Iterable[int],
+    *,
+    missing: str = "error",
+    name: str = "",
 ) -> dict[int, str]:
     """The text under `heading` at each of `steps` that the trace has. With no steps, checks the heading."""
-    with open_trace(path, signals, missing) as reader:
+    with open_trace(path, signals, missing, name=name) as reader:
         reader.read_header()
         column = lib.mltl_reader_find(reader.pointer, heading.encode(errors="surrogateescape"))
         if column == lib.MLTL_NO_COLUMN:

@@ -3,7 +3,7 @@
 import os
 from typing import Unpack
 
-from mltlkit.monitor_c._native import lib
+from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import owned
 from mltlkit.monitor_c.feeding import Outcome, RunOptions, Sink, Trace, feed
 from mltlkit.monitor_c.program import Program
@@ -11,7 +11,7 @@ from mltlkit.monitor_c.program import Program
 
 class _Printer(Sink[None]):
     def __init__(self, program: Program, descriptor: int, labels: bool) -> None:
-        self.function = lib.MLTL_PRINT_SINK
+        self.function = ffi.addressof(lib, "mltl_printer_take")
         self.context = owned(lib.mltl_printer_new(program.code, descriptor, labels), lib.mltl_printer_free)
 
     def check(self) -> None:

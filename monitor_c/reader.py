@@ -95,11 +95,11 @@ class Reader:
 
 @contextmanager
 def open_trace(
-    path: PathLike, signals: Sequence[Signal], missing: str = "error", block_rows: int = 1024
+    path: PathLike, signals: Sequence[Signal], missing: str = "error", block_rows: int = 1024, name: str = ""
 ) -> Iterator[Reader]:
-    """The path `-` is standard input."""
+    """The path `-` is standard input. Messages call the trace `name`, if there is one."""
     piped = path == STANDARD_INPUT
-    name = "<stdin>" if piped else os.fspath(path)
+    name = name or ("<stdin>" if piped else os.fspath(path))
     try:
         descriptor = os.dup(0) if piped else os.open(path, os.O_RDONLY)
     except OSError as error:

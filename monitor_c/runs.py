@@ -28,7 +28,10 @@ class Runs(NamedTuple):
         return [Run(self.id, *run) for run in zip(self.ends.tolist(), self.values.tolist(), strict=True)]
 
 
-class _Changes(TallySink[list[Runs]]):
+class RunSink(TallySink[list[Runs]]):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program, lib.MLTL_MAX_STEPS)
+
     def verdicts(self, steps: int) -> list[Runs]:
         return [self._runs(id) for id in range(self.context.count)]
 
@@ -43,4 +46,4 @@ class _Changes(TallySink[list[Runs]]):
 
 def run_runs(program: Program, trace: Trace, **options: Unpack[RunOptions]) -> Outcome[list[Runs]]:
     """The runs of each id."""
-    return feed(program, trace, _Changes(program, lib.MLTL_MAX_STEPS), **options)
+    return feed(program, trace, RunSink(program), **options)

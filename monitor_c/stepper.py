@@ -1,5 +1,6 @@
 """A monitor that takes one row at a time."""
 
+import warnings
 from collections.abc import Sequence
 
 from mltlkit.common.errors import TraceError
@@ -14,6 +15,8 @@ _new_tuple = tuple.__new__  # several times quicker than calling Run
 
 
 class Stepper:
+    """Issues a RuntimeWarning at a trace's first integer division by zero."""
+
     def __init__(self, program: Program) -> None:
         self.engine = Engine(program, 1)
         self._pointer = owned(lib.mltl_stepper_new(self.engine.pointer), lib.mltl_stepper_free)
@@ -33,7 +36,7 @@ class Stepper:
         return self._runs(lib.mltl_stepper_finish(self._pointer))
 
     def reset(self) -> None:
-        lib.mltl_reset(self.engine.monitor)
+        self.engine.reset()
 
     def _runs(self, count: int) -> list[Run]:
         if count < 0:
@@ -43,7 +46,9 @@ class Stepper:
             if status == lib.MLTL_BAD_ARGUMENT:
                 raise TraceError("error: a row needs a value for each signal, and must end before step 2^62")
             self.engine.program.check(status)
-            require_memory(False)
+            require_memory(not self._pointer.out_of_memory)
+            warnings.warn(str(self.engine.division_warning("monitor")), RuntimeWarning, stacklevel=4)
+            count = self._pointer.runs.count // 2
         items = self._pointer.runs.items
         runs = []
         for at in range(0, 2 * count, 2):

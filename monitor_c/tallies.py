@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Unpack
 
-from mltlkit.monitor_c._native import lib
+from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import owned, require_memory
 from mltlkit.monitor_c.feeding import Outcome, RunOptions, Sink, Trace, Verdicts, feed
 from mltlkit.monitor_c.program import Program
@@ -22,7 +22,7 @@ class Tally(NamedTuple):
 class TallySink(Sink[Verdicts]):
     def __init__(self, program: Program, max_intervals: int) -> None:
         self.labels = program.labels
-        self.function = lib.MLTL_TALLY_SINK
+        self.function = ffi.addressof(lib, "mltl_tallies_take")
         self.context = owned(lib.mltl_tallies_new(len(self.labels), max_intervals), lib.mltl_tallies_free)
 
     def check(self) -> None:

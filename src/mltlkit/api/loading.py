@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 SOURCE_SUFFIXES = (".c2po", ".mltl")
 
 
+def is_source(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith(SOURCE_SUFFIXES)
+
+
 def compile_program(specification: "Specification", origin: str) -> Program:
     from mltlkit.compiler.pipeline import build_bytecode
 
@@ -28,7 +32,7 @@ def load_program(
 ) -> Program:
     """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`."""
     origin = os.fspath(path)
-    if origin.lower().endswith(SOURCE_SUFFIXES):
+    if is_source(path):
         from mltlkit.compiler.frontend.reader import read_specification
 
         specification = read_specification(

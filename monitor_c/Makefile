@@ -1,0 +1,53 @@
+# The monitor without Python.
+#   make            build/r2u2
+#   make sanitize   build/sanitize/r2u2, under AddressSanitizer and UBSan
+#   make fuzz       seeds each libFuzzer target and runs it for FUZZ_SECONDS; needs clang, and mltlkit installed
+# CFLAGS adds to the flags below, and BUILD names the output folder.
+
+BUILD ?= build
+PYTHON ?= python3
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 10
+
+RELEASE := $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' ../src/mltlkit/common/version.py)
+FLAGS = -std=c99 -O3 -Wall -Wextra -Werror -ffp-contract=off -fvisibility=hidden -Iinclude -Ihost \
+	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_RELEASE='"$(RELEASE)"'
+SANITIZERS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+LIBRARY := $(filter-out host/main.c,$(wildcard core/*.c host/*.c host/*/*.c))
+OBJECTS := $(LIBRARY:%.c=$(BUILD)/%.o)
+HEADERS := $(wildcard include/*.h core/*.h host/*.h host/*/*.h)
+FUZZERS := $(patsubst fuzz/%.c,%,$(wildcard fuzz/*.c))
+
+$(BUILD)/r2u2: $(OBJECTS) $(BUILD)/host/main.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+
+$(BUILD)/%.o: %.c $(HEADERS) $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) $(CFLAGS) -c $< -o $@
+
+# Rewritten only when the compiler or its flags change, which then rebuilds every object.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo $(CC) $(FLAGS) $(CFLAGS) | cmp -s - $@ || echo $(CC) $(FLAGS) $(CFLAGS) > $@
+
+sanitize:
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZERS) $(CFLAGS)"
+
+fuzz:
+	$(PYTHON) fuzz/seeds.py $(BUILD)/fuzz/corpus
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS="$(SANITIZERS) -fsanitize=fuzzer-no-link $(CFLAGS)" \
+		$(FUZZERS:%=run-%)
+
+$(BUILD)/fuzz-%: $(BUILD)/fuzz/%.o $(OBJECTS)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -lm -o $@
+
+run-%: $(BUILD)/fuzz-%
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: sanitize fuzz clean FORCE
+.SECONDARY:

@@ -1,0 +1,78 @@
+#include "bits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "detail/words.h"
+
+mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps)
+{
+    mltl_bits *bits = malloc(sizeof *bits);
+    mltl_packed *each = calloc((size_t)count + 1, sizeof *each);
+    if (!bits || !each) {
+        free(bits);
+        free(each);
+        return NULL;
+    }
+    *bits = (mltl_bits){each, count, max_steps, false, false};
+    return bits;
+}
+
+void mltl_bits_free(mltl_bits *bits)
+{
+    for (uint32_t id = 0; id < bits->count; id++) free(bits->of[id].words.items);
+    free(bits->of);
+    free(bits);
+}
+
+/* The batch's 64 steps from 64 * index on; any past its end are arbitrary. */
+static inline uint64_t steps_at(const mltl_batch *batch, size_t index)
+{
+    if (!batch->bits) return batch->value ? UINT64_MAX : 0;
+    if (MLTL_WORD_BITS == 64) return batch->bits[index];
+    uint64_t upper = batch->count > 64 * (uint64_t)index + 32 ? batch->bits[2 * index + 1] : 0;
+    return upper << 32 | batch->bits[2 * index];
+}
+
+void mltl_bits_take(void *context, const mltl_batch *given)
+{
+    mltl_bits *bits = context;
+    const mltl_batch batch = *given;
+    mltl_packed *packed = &bits->of[batch.id];
+    bits->too_long |= batch.count > bits->max_steps - packed->decided;
+    if (bits->too_long || bits->out_of_memory) return;
+    size_t count = (size_t)((batch.count + 63) / 64);
+    if (!mltl_list_reserve(&packed->words, count + 1)) {
+        bits->out_of_memory = true;
+        return;
+    }
+    /* The list's count leaves out the word that is still being filled. */
+    uint64_t *out = packed->words.items + packed->words.count;
+    unsigned shift = packed->decided % 64;
+    uint64_t carried = shift ? *out & ((UINT64_C(1) << shift) - 1) : 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = steps_at(&batch, i);
+        out[i] = carried | word << shift;
+        carried = word >> 1 >> (63 - shift);
+    }
+    out[count] = carried;
+    packed->decided += batch.count;
+    packed->words.count = (size_t)(packed->decided / 64);
+}
+
+#define BYTES_1(n) {(n) & 1, (n) >> 1 & 1, (n) >> 2 & 1, (n) >> 3 & 1, (n) >> 4 & 1, (n) >> 5 & 1, (n) >> 6 & 1, (n) >> 7}
+#define BYTES_4(n) BYTES_1(n), BYTES_1((n) + 1), BYTES_1((n) + 2), BYTES_1((n) + 3)
+#define BYTES_16(n) BYTES_4(n), BYTES_4((n) + 4), BYTES_4((n) + 8), BYTES_4((n) + 12)
+#define BYTES_64(n) BYTES_16(n), BYTES_16((n) + 16), BYTES_16((n) + 32), BYTES_16((n) + 48)
+
+void mltl_bits_unpack(const mltl_packed *packed, uint8_t *bytes)
+{
+    static const uint8_t spread[256][8] = {BYTES_64(0), BYTES_64(64), BYTES_64(128), BYTES_64(192)};
+    const uint64_t *words = packed->words.items;
+    size_t count = packed->words.count;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = words[i];
+        for (unsigned at = 0; at < 64; at += 8, bytes += 8) memcpy(bytes, spread[word >> at & 0xFF], 8);
+    }
+    for (unsigned at = 0; at < packed->decided % 64; at++) bytes[at] = words[count] >> at & 1;
+}

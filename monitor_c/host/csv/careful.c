@@ -1,0 +1,192 @@
+/* Reading one line of any form. This path defines what a row means, and finds every fault in one. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "state.h"
+
+typedef struct row {
+    mltl_scanner scanner; /* at the row's end */
+    size_t width;
+    bool blank;
+} row;
+
+/* Fills `reader->cells`. */
+static row split(mltl_reader *reader, mltl_scanner scanner)
+{
+    row found = {scanner, 0, true};
+    for (mltl_cell cell; mltl_next_cell(&found.scanner, &cell); found.width++) {
+        if (found.width < reader->width) reader->cells[found.width] = cell;
+        found.blank &= cell.length == 0;
+    }
+    return found;
+}
+
+static bool reads_as_row(mltl_reader *reader, const char *start, const char *end)
+{
+    mltl_scanner scanner = mltl_scan(start, end, reader->separator);
+    scanner.ignore_quotes = true;
+    if (split(reader, scanner).width != reader->width) return false;
+    for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
+        mltl_cell_status status = mltl_check_cell(reader, signal, reader->cells[reader->column_of[signal]]);
+        if (status != MLTL_CELL_FINE && !(status == MLTL_CELL_EMPTY && reader->hold)) return false;
+    }
+    return true;
+}
+
+static mltl_read pass(mltl_reader *reader, const char *end, uint32_t line_breaks)
+{
+    reader->after_return = *end == '\r' && end + 1 == reader->end;
+    reader->at = mltl_next_line(end, reader->end);
+    reader->line += 1 + line_breaks;
+    return MLTL_READ_READY;
+}
+
+/* Joined logs repeat their `#` header. It is a comment only if it leaves every signal where it was. */
+static mltl_read check_repeated_header(mltl_reader *reader)
+{
+    for (uint32_t column = 0; column < reader->width; column++) {
+        mltl_names named = mltl_find_names(reader->wanted, reader->cells[column]);
+        if (named.count == 1 && reader->column_of[named.items->index] != column)
+            return mltl_fail(reader, reader->line, "a second header moves column %s; a trace has one header",
+                             mltl_show(named.items->text).text);
+    }
+    return MLTL_READ_READY;
+}
+
+/* A `#` may also begin a cell, such as #12 or #N/A, and skipping that row would shift time. */
+static bool is_comment(mltl_reader *reader, const char *hash, const char *end)
+{
+    if (split(reader, mltl_scan(hash + 1, end, reader->separator)).width != reader->width) return true;
+    if (hash + 1 < end && !strchr(" \t#", hash[1])) return false;
+    if (check_repeated_header(reader) == MLTL_READ_READY && reads_as_row(reader, hash, end))
+        mltl_fail(reader, reader->line, "this line is ambiguous: it starts like a comment but reads as a row; "
+                  "delete it, or put its first cell in quotes");
+    return true;
+}
+
+static bool is_first_column_needed(const mltl_reader *reader)
+{
+    for (uint32_t signal = 0; signal < reader->signal_count; signal++)
+        if (reader->column_of[signal] == 0) return true;
+    return false;
+}
+
+/* The word at `at` if it is meant as `@T`, else an empty cell. An unused column may hold @name. */
+static mltl_cell find_stamp(const mltl_reader *reader, const char *at, const char *end)
+{
+    mltl_cell stamp = {at, 0, false}, rest;
+    if (at == end || *at != '@') return stamp;
+    while (at < end && *at != ' ' && *at != '\t' && *at != reader->separator) at++;
+    mltl_scanner scanner = mltl_scan(at, end, reader->separator);
+    mltl_next_cell(&scanner, &rest);
+    if (mltl_is_digit(stamp.text[1]) || mltl_is_value(reader, rest, reader->separator) ||
+        is_first_column_needed(reader))
+        stamp.length = (size_t)(at - stamp.text);
+    return stamp;
+}
+
+static mltl_read parse_stamp(mltl_reader *reader, mltl_cell stamp, uint64_t *last_step)
+{
+    size_t at = 1;
+    for (*last_step = 0; at < stamp.length && mltl_is_digit(stamp.text[at]); at++)
+        *last_step = *last_step > MLTL_MAX_STEPS / 10 ? MLTL_MAX_STEPS
+                                                      : *last_step * 10 + (uint64_t)(stamp.text[at] - '0');
+    if (at == 1 || at < stamp.length)
+        return mltl_fail(reader, reader->line, "%s is not a step: write @, a whole number and a space",
+                         mltl_show(stamp).text);
+    if (*last_step < reader->steps)
+        return mltl_fail(reader, reader->line, "@%" PRIu64 " goes back in time: the row above ends at step %" PRIu64
+                         ", and @T must increase", *last_step, reader->steps - 1);
+    return MLTL_READ_READY;
+}
+
+/* Makes a row of `reader->cells`. */
+static mltl_read add_row(mltl_reader *reader, uint64_t line, uint64_t last_step)
+{
+    size_t index = reader->rows.count;
+    if (last_step >= MLTL_MAX_STEPS) return mltl_fail(reader, line, "the step is past the limit of 2^62 - 1");
+    for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
+        mltl_cell_status status = mltl_store_cell(reader, signal, index, reader->cells[reader->column_of[signal]]);
+        if (status == MLTL_CELL_EMPTY && reader->hold && reader->steps) {
+            size_t size = mltl_cell_bytes(reader->signals[signal].type);
+            char *cell = (char *)reader->rows.columns[signal] + index * size;
+            memcpy(cell, cell - size, size);
+        } else if (status != MLTL_CELL_FINE) {
+            return mltl_fail_cell(reader, line, signal, status);
+        }
+    }
+    reader->rows.ends[reader->rows.count++] = (int64_t)last_step;
+    reader->steps = last_step + 1;
+    reader->row_line = line;
+    return MLTL_READ_READY;
+}
+
+static mltl_read fail_length(mltl_reader *reader, bool quoted)
+{
+    return mltl_fail(reader, reader->line, "the %s is longer than the limit of %u MiB",
+                     quoted ? "quoted cell that opens here is never closed, or" : "line",
+                     MLTL_MAX_LINE_BYTES >> 20);
+}
+
+/* Two stray quotes, such as ditto marks, would make one cell of all the rows between them. */
+static bool swallows_rows(mltl_reader *reader, const char *start, const char *first_end)
+{
+    const char *second = mltl_next_line(first_end, reader->end);
+    return reads_as_row(reader, start, first_end) &&
+           reads_as_row(reader, second, mltl_line_end(second, reader->end));
+}
+
+static mltl_read read_row(mltl_reader *reader, const char *start, const char *first_end)
+{
+    mltl_cell stamp = find_stamp(reader, start, first_end);
+    start += stamp.length;
+    mltl_scanner scanner = mltl_scan(start, reader->end, reader->separator);
+    row found = split(reader, scanner);
+    const char *end = found.scanner.at;
+    if ((size_t)(end - reader->at) > MLTL_MAX_LINE_BYTES) return fail_length(reader, end != first_end);
+    if (end == reader->end && !reader->exhausted) return MLTL_READ_HUNGRY;
+    if (found.scanner.quoting == MLTL_QUOTE_OPEN)
+        return mltl_fail(reader, reader->line, "a quote opens a cell here and is never closed");
+    if (end != first_end) {
+        if (found.scanner.quoting == MLTL_QUOTE_STRAY || swallows_rows(reader, start, first_end))
+            return mltl_fail(reader, reader->line, "a quote opens a cell here that would swallow the rows below");
+        split(reader, scanner);
+    }
+
+    mltl_cell *first = reader->cells;
+    if (!stamp.length && first->quoted) {
+        stamp = find_stamp(reader, first->text, first->text + first->length);
+        const char *rest = mltl_skip_padding(first->text + stamp.length, first->text + first->length, ',');
+        *first = (mltl_cell){rest, first->length - (size_t)(rest - first->text), true};
+    }
+    /* In one column, "" is how a writer keeps an empty cell from passing for a blank line. */
+    bool is_empty_cell = reader->width == 1 && found.width == 1;
+    if (found.blank && !stamp.length && !reader->hold && !is_empty_cell) return pass(reader, end, 0);
+    uint64_t last_step = reader->steps;
+    if (stamp.length && parse_stamp(reader, stamp, &last_step) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
+    if (found.width != reader->width) return mltl_fail_width(reader, found.width);
+    if (add_row(reader, reader->line, last_step) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
+    return pass(reader, end, found.scanner.line_breaks);
+}
+
+mltl_read mltl_read_carefully(mltl_reader *reader)
+{
+    const char *end = mltl_line_end(reader->at, reader->end);
+    if ((size_t)(end - reader->at) > MLTL_MAX_LINE_BYTES) return fail_length(reader, false);
+    if (end == reader->end && !reader->exhausted) return MLTL_READ_HUNGRY;
+    if (reader->at == reader->end) return MLTL_READ_END;
+
+    const char *start = mltl_skip_padding(reader->at, end, reader->separator);
+    if (start == end) {
+        if (reader->width == 1 && reader->blank_rows++ == 0) reader->blank_line = reader->line;
+        return pass(reader, end, 0);
+    }
+    if (*start == '#' && is_comment(reader, start, end))
+        return reader->failed ? MLTL_READ_FAILED : pass(reader, end, 0);
+    if (reader->blank_rows) {
+        reader->blank_rows--;
+        reader->cells[0] = mltl_cell_of("");
+        return add_row(reader, reader->blank_line++, reader->steps);
+    }
+    return read_row(reader, start, end);
+}

@@ -1,0 +1,108 @@
+/* The reader's messages. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "state.h"
+
+enum { MAX_SHOWN = 60 };
+
+/* The length of the printable UTF-8 character at `text`, or 0. */
+static size_t printable_length(const unsigned char *text, size_t room)
+{
+    if (*text < 0x80) return *text >= ' ' && *text != 0x7F;
+    size_t length = *text > 0xF4 ? 0 : *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : *text >= 0xC2 ? 2 : 0;
+    if (length > room) return 0;
+    for (size_t i = 1; i < length; i++)
+        if ((text[i] & 0xC0) != 0x80) return 0;
+    /* The second block of control characters, and the no-break space, which would pass for padding. */
+    return *text == 0xC2 && text[1] <= 0xA0 ? 0 : length;
+}
+
+/* Quoted and cut short, with nothing in it that a terminal would obey. */
+mltl_shown mltl_show(mltl_cell cell)
+{
+    const unsigned char *text = (const unsigned char *)cell.text;
+    mltl_shown shown = {"'"};
+    char *out = shown.text + 1;
+    size_t at = 0;
+    while (at < cell.length && at < MAX_SHOWN) {
+        size_t length = printable_length(text + at, cell.length - at);
+        if (!length) out += sprintf(out, "\\x%02x", text[at++]);
+        while (length--) *out++ = cell.text[at++];
+    }
+    sprintf(out, at < cell.length ? "...'" : "'");
+    return shown;
+}
+
+mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column)
+{
+    for (size_t i = 0; i < reader->headings.count; i++) {
+        mltl_name heading = reader->headings.items[i];
+        if (heading.index == column && heading.text.length) return mltl_show(heading.text);
+    }
+    mltl_shown shown;
+    int length = sprintf(shown.text, "%" PRIu32, column);
+    for (uint32_t signal = 0; signal < reader->signal_count; signal++)
+        if (reader->column_of[signal] == column)
+            sprintf(shown.text + length, " (signal %.300s)",
+                    mltl_show(mltl_cell_of(reader->signals[signal].name)).text);
+    return shown;
+}
+
+mltl_read mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
+{
+    int length = sprintf(reader->error, "%.4096s:%" PRIu64 ": error: ", reader->name, line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->error + length, sizeof reader->error - (size_t)length, format, arguments);
+    va_end(arguments);
+    reader->failed = true;
+    return MLTL_READ_FAILED;
+}
+
+static const char *complaint(const mltl_signal *signal, mltl_cell_status status)
+{
+    if (status == MLTL_CELL_MIXED_MARKS)
+        return "is ambiguous: the trace mixes points and commas in numbers, so one of them may part thousands";
+    if (signal->type == MLTL_BOOL) return "is not a bool: write 0, 1, true or false";
+    if (status == MLTL_CELL_FRACTION) return "is not an int: it has a fraction";
+    if (status == MLTL_CELL_OUT_OF_RANGE) return "is out of range: an int is from -2147483648 to 2147483647";
+    if (signal->member_count) return "is neither an int nor a member of the enum";
+    return signal->type == MLTL_INT ? "is not an int" : "is not a float";
+}
+
+mltl_read mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mltl_cell_status status)
+{
+    const mltl_signal *signal = &reader->signals[index];
+    mltl_shown column = mltl_show_column(reader, reader->column_of[index]);
+    if (status == MLTL_CELL_EMPTY)
+        return mltl_fail(reader, line, "column %s: the cell is empty%s", column.text,
+                         reader->hold ? ", and there is no earlier value to hold"
+                                      : "; --missing hold would repeat the last value");
+
+    mltl_cell cell = reader->cells[reader->column_of[index]];
+    mltl_shown nearest = {""};
+    size_t fewest = SIZE_MAX;
+    for (uint32_t i = 0; status == MLTL_CELL_UNREADABLE && i < signal->member_count; i++) {
+        mltl_cell member = mltl_cell_of(reader->members[signal->first_member + i].name);
+        size_t edits = mltl_name_distance(cell, member);
+        if (edits < fewest) {
+            fewest = edits;
+            nearest = mltl_show(member);
+        }
+    }
+    return mltl_fail(reader, line, "column %s: %s %s%s%s", column.text, mltl_show(cell).text,
+                     complaint(signal, status), *nearest.text ? "; the nearest is " : "", nearest.text);
+}
+
+mltl_read mltl_fail_width(mltl_reader *reader, size_t width)
+{
+    bool is_short = width < reader->width;
+    return mltl_fail(reader, reader->line, "the row is too %s: it has %zu cell%s and the %s has %" PRIu32
+                     "; %s column %s",
+                     is_short ? "short" : "long", width, width == 1 ? "" : "s",
+                     reader->header ? "header" : "first row", reader->width,
+                     is_short ? "it ends before" : "it goes on after",
+                     mltl_show_column(reader, is_short ? (uint32_t)width : reader->width - 1).text);
+}

@@ -1,0 +1,29 @@
+/* Comparing and looking up headings and other words. Only ASCII letters have a case. */
+#ifndef MLTL_CSV_NAMES_H
+#define MLTL_CSV_NAMES_H
+
+#include "reader.h"
+
+typedef struct mltl_name {
+    mltl_cell text;
+    uint32_t index; /* of its column or signal */
+} mltl_name;
+
+typedef struct mltl_names {
+    mltl_name *items;
+    size_t count;
+} mltl_names;
+
+mltl_cell mltl_cell_of(const char *text);
+bool mltl_same_text(mltl_cell a, mltl_cell b);
+bool mltl_same_but_for_case(mltl_cell a, mltl_cell b);
+
+void mltl_sort_names(mltl_names names);
+
+/* Those of the sorted names that equal `text` but for case. */
+mltl_names mltl_find_names(mltl_names sorted, mltl_cell text);
+
+/* How many edits turn `wanted` into `found`, where any added ending, such as a unit, counts as one. */
+size_t mltl_name_distance(mltl_cell wanted, mltl_cell found);
+
+#endif

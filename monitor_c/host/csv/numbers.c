@@ -1,0 +1,132 @@
+#include "numbers.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cells.h"
+#include "names.h"
+
+enum {
+    /* No halfway point between doubles has this many digits: the rest only matter by not being all zero. */
+    MAX_DIGITS = 800,
+    /* Beyond any exponent that a line's worth of digits could offset. */
+    MAX_EXPONENT = 100000000,
+    MAX_POWER_OF_FIVE = 27 /* that fits in 63 bits */
+};
+
+const double mltl_powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+/* The text that strtod gets has no decimal mark, so the locale has no say. */
+static double by_strtod(const char *digits, int count, int exponent)
+{
+    char text[MAX_DIGITS + 16];
+    snprintf(text, sizeof text, "%.*se%d", count, digits, exponent);
+    return strtod(text, NULL);
+}
+
+#ifdef __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 wide;
+
+/* 10^n is 5^n * 2^n. The first factor is applied in integers, and the second changes no digit. */
+static double by_integers(uint64_t digits, int exponent)
+{
+    int size = abs(exponent);
+    uint64_t five = 1;
+    for (uint64_t factor = 5, rest = (uint64_t)size; rest; rest >>= 1, factor *= factor)
+        if (rest & 1) five *= factor;
+    double two = (double)(INT64_C(1) << size);
+    if (exponent >= 0) return (double)((wide)digits * five) * two;
+
+    int digit_shift = __builtin_clzll(digits), five_shift = __builtin_clzll(five);
+    wide dividend = (wide)(digits << digit_shift) << 62;
+    uint64_t divisor = five << five_shift, quotient = (uint64_t)(dividend / divisor);
+    /* The quotient has 62 or 63 bits, so its lowest is free to say that the division was inexact. */
+    quotient |= (wide)quotient * divisor != dividend;
+    return ldexp((double)(int64_t)quotient, five_shift - digit_shift - 62 - size);
+}
+#endif
+
+double mltl_scale(uint64_t digits, int exponent)
+{
+    if (digits == 0) return 0;
+#ifdef __SIZEOF_INT128__
+    if (abs(exponent) <= MAX_POWER_OF_FIVE) return by_integers(digits, exponent);
+#endif
+    char text[24];
+    return by_strtod(text, snprintf(text, sizeof text, "%llu", (unsigned long long)digits), exponent);
+}
+
+static bool take_sign(const char **at, const char *end)
+{
+    bool negative = *at < end && **at == '-';
+    *at += negative || (*at < end && **at == '+');
+    return negative;
+}
+
+static bool parse_exponent(const char *at, const char *end, int *exponent)
+{
+    *exponent = 0;
+    if (at == end) return true;
+    if (*at != 'e' && *at != 'E') return false;
+    at++;
+    bool negative = take_sign(&at, end);
+    if (at == end) return false;
+    for (; at < end && mltl_is_digit(*at); at++)
+        if (*exponent < MAX_EXPONENT) *exponent = *exponent * 10 + (*at - '0');
+    if (negative) *exponent = -*exponent;
+    return at == end;
+}
+
+/* The digits from `at` to `end`, skipping the mark, times 10^exponent. */
+static double convert(const char *at, const char *end, int exponent)
+{
+    char digits[MAX_DIGITS];
+    int count = 0;
+    uint64_t value = 0;
+    for (; at < end; at++) {
+        if (!mltl_is_digit(*at) || (*at == '0' && count == 0)) continue;
+        if (count < MAX_DIGITS) {
+            digits[count++] = *at;
+            value = value * 10 + (uint64_t)(*at - '0');
+        } else {
+            exponent++;
+            if (*at != '0') digits[MAX_DIGITS - 1] = '1';
+        }
+    }
+    if (count > MLTL_MAX_SHORT_DIGITS) return by_strtod(digits, count, exponent);
+    if (exponent <= 0 && exponent >= -MLTL_MAX_EXACT_POWER) return mltl_decimal(value, (unsigned)-exponent);
+    return mltl_scale(value, exponent);
+}
+
+static bool parse_word(mltl_cell word, double *value)
+{
+    bool is_nan = mltl_same_but_for_case(word, mltl_cell_of("nan"));
+    *value = is_nan ? NAN : INFINITY;
+    return is_nan || mltl_same_but_for_case(word, mltl_cell_of("inf")) ||
+           mltl_same_but_for_case(word, mltl_cell_of("infinity"));
+}
+
+bool mltl_parse_number(mltl_cell cell, bool decimal_comma, mltl_number *number)
+{
+    const char *at = cell.text, *end = at + cell.length;
+    bool negative = take_sign(&at, end);
+    const char *first = at;
+    while (at < end && mltl_is_digit(*at)) at++;
+    int whole = (int)(at - first), decimals = 0, exponent;
+    number->mark = 0;
+    if (at < end && (*at == '.' || (*at == ',' && decimal_comma && at + 1 < end))) {
+        number->mark = *at++;
+        for (; at < end && mltl_is_digit(*at); at++) decimals++;
+    }
+    number->like_grouped = decimals == 3 && whole >= 1 && whole <= 3 && *first != '0' && at == end;
+    if (whole + decimals == 0) {
+        if (!parse_word((mltl_cell){first, (size_t)(end - first), false}, &number->value)) return false;
+    } else {
+        if (!parse_exponent(at, end, &exponent)) return false;
+        number->value = convert(first, at, exponent - decimals);
+    }
+    if (negative) number->value = -number->value;
+    return true;
+}

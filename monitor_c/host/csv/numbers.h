@@ -1,0 +1,34 @@
+/* Decimal text to the nearest double, as strtod rounds it, whatever the locale. */
+#ifndef MLTL_CSV_NUMBERS_H
+#define MLTL_CSV_NUMBERS_H
+
+#include <float.h>
+
+#include "reader.h"
+
+enum { MLTL_MAX_SHORT_DIGITS = 19, MLTL_MAX_EXACT_POWER = 22 };
+
+typedef struct mltl_number {
+    double value;
+    char mark;         /* '.', ',' or 0 */
+    bool like_grouped; /* the mark could as well part thousands, as in 1,234 */
+} mltl_number;
+
+extern const double mltl_powers_of_ten[MLTL_MAX_EXACT_POWER + 1];
+
+/* digits * 10^exponent */
+double mltl_scale(uint64_t digits, int exponent);
+
+/* digits / 10^decimals, for at most MLTL_MAX_EXACT_POWER decimals. */
+static inline double mltl_decimal(uint64_t digits, unsigned decimals)
+{
+    /* Both operands are exact, so the division rounds once, unless the processor keeps excess precision. */
+    if (FLT_EVAL_METHOD == 0 && digits >> DBL_MANT_DIG == 0)
+        return (double)(int64_t)digits / mltl_powers_of_ten[decimals];
+    return mltl_scale(digits, -(int)decimals);
+}
+
+/* False unless the whole cell is a number, `inf`, `infinity` or `nan`. */
+bool mltl_parse_number(mltl_cell cell, bool decimal_comma, mltl_number *number);
+
+#endif

@@ -1,0 +1,142 @@
+/* The reader's memory and input buffer, and the loop that fills a block. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "state.h"
+
+enum { CACHE_LINE = 64 };
+
+/* With a cache line before its first cell: that holds the row above, and staggers the columns in the cache. */
+static size_t column_bytes(const mltl_reader *reader, uint32_t signal)
+{
+    size_t bytes = reader->block_rows * mltl_cell_bytes(reader->signals[signal].type);
+    return CACHE_LINE + (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+static bool make_columns(mltl_reader *reader)
+{
+    size_t total = 1;
+    for (uint32_t signal = 0; signal < reader->signal_count; signal++) total += column_bytes(reader, signal);
+    char *at = reader->storage = calloc(total, 1);
+    reader->rows.columns = calloc((size_t)reader->signal_count + 1, sizeof *reader->rows.columns);
+    reader->rows.ends = calloc(reader->block_rows, sizeof *reader->rows.ends);
+    if (!at || !reader->rows.columns || !reader->rows.ends) return false;
+    for (uint32_t signal = 0; signal < reader->signal_count; at += column_bytes(reader, signal++))
+        reader->rows.columns[signal] = at + CACHE_LINE;
+    return true;
+}
+
+static bool index_names(mltl_reader *reader)
+{
+    uint32_t member_count = 0;
+    mltl_names *wanted = &reader->wanted, *members = &reader->member_names;
+    if (!(wanted->items = calloc((size_t)reader->signal_count + 1, sizeof *wanted->items))) return false;
+    for (uint32_t i = 0; i < reader->signal_count; i++) {
+        const mltl_signal *signal = &reader->signals[i];
+        if (signal->binding != MLTL_BIND_COLUMN)
+            wanted->items[wanted->count++] = (mltl_name){mltl_cell_of(signal->header), i};
+        if (signal->member_count && signal->first_member + signal->member_count > member_count)
+            member_count = signal->first_member + signal->member_count;
+    }
+    if (!(members->items = calloc((size_t)member_count + 1, sizeof *members->items))) return false;
+    for (uint32_t i = 0; i < member_count; i++)
+        members->items[members->count++] = (mltl_name){mltl_cell_of(reader->members[i].name), i};
+    mltl_sort_names(*wanted);
+    mltl_sort_names(*members);
+    return true;
+}
+
+mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint32_t signal_count,
+                             const mltl_member *members, bool hold, uint32_t block_rows)
+{
+    mltl_reader *reader = malloc(sizeof *reader);
+    if (!reader) return NULL;
+    *reader = (mltl_reader){.name = name, .signals = signals, .members = members, .signal_count = signal_count,
+                            .hold = hold, .block_rows = block_rows ? block_rows : 1, .line = 1};
+    /* These two are sized for the limits, and a normal trace touches little of them. */
+    reader->at = reader->end = reader->buffer = malloc(MLTL_MAX_LINE_BYTES + MLTL_READ_BYTES + MLTL_BUFFER_SLACK);
+    reader->cells = malloc(MLTL_MAX_COLUMNS * sizeof *reader->cells);
+    reader->column_of = calloc((size_t)signal_count + 1, sizeof *reader->column_of);
+    reader->search.last_named = calloc((size_t)signal_count + 1, sizeof *reader->search.last_named);
+    if (!reader->buffer || !reader->cells || !reader->column_of || !reader->search.last_named ||
+        !make_columns(reader) || !index_names(reader)) {
+        mltl_reader_free(reader);
+        return NULL;
+    }
+    memset(reader->end, '"', MLTL_BUFFER_SLACK);
+    return reader;
+}
+
+void mltl_reader_free(mltl_reader *reader)
+{
+    if (!reader) return;
+    void *parts[] = {reader->buffer,       reader->cells,          reader->column_of,
+                     reader->storage,      reader->rows.columns,   reader->rows.ends,
+                     reader->header,       reader->headings.items, reader->moves,
+                     reader->wanted.items, reader->member_names.items, reader->search.last_named};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+    free(reader);
+}
+
+char *mltl_reader_space(mltl_reader *reader)
+{
+    size_t kept = (size_t)(reader->end - reader->at);
+    if (reader->at != reader->buffer) memmove(reader->buffer, reader->at, kept);
+    reader->at = reader->buffer;
+    return reader->end = reader->buffer + kept;
+}
+
+void mltl_reader_supply(mltl_reader *reader, size_t bytes)
+{
+    reader->exhausted = bytes == 0;
+    reader->end += bytes;
+    memset(reader->end, '"', MLTL_BUFFER_SLACK);
+    if (reader->after_return && *reader->at == '\n') reader->at++;
+    reader->after_return = false;
+}
+
+mltl_read mltl_reader_start(mltl_reader *reader)
+{
+    if (reader->failed) return MLTL_READ_FAILED;
+    if (reader->started) return MLTL_READ_READY;
+    mltl_read state = mltl_read_preamble(reader);
+    if (state == MLTL_READ_READY) state = mltl_bind_signals(reader);
+    if (state == MLTL_READ_READY && !mltl_plan_moves(reader)) state = mltl_fail(reader, 1, "out of memory");
+    reader->started = state == MLTL_READ_READY;
+    return state;
+}
+
+static void begin_block(mltl_reader *reader)
+{
+    for (uint32_t signal = 0; reader->hold && reader->rows.count && signal < reader->signal_count; signal++) {
+        size_t size = mltl_cell_bytes(reader->signals[signal].type);
+        char *column = reader->rows.columns[signal];
+        memcpy(column - size, column + (reader->rows.count - 1) * size, size);
+    }
+    reader->rows.count = 0;
+}
+
+mltl_read mltl_reader_next(mltl_reader *reader, uint64_t last_step)
+{
+    mltl_read state = mltl_reader_start(reader);
+    mltl_rows *rows = &reader->rows;
+    if (last_step > MLTL_MAX_STEPS) last_step = MLTL_MAX_STEPS;
+    begin_block(reader);
+    while (state == MLTL_READ_READY && rows->count < reader->block_rows) {
+        if (rows->count && reader->steps > last_step) break;
+        /* The clean path knows no limit on a line's length, and keeps no cells for the caller to look at. */
+        if (reader->moves && !reader->blank_rows && reader->steps < last_step &&
+            (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES) {
+            size_t room = reader->block_rows - rows->count;
+            mltl_read_clean_rows(reader, last_step - reader->steps < room ? last_step - reader->steps : room);
+        }
+        if (rows->count < reader->block_rows) state = mltl_read_carefully(reader);
+    }
+    return rows->count ? MLTL_READ_READY : state;
+}
+
+const mltl_rows *mltl_reader_rows(const mltl_reader *reader) { return &reader->rows; }
+const char *mltl_reader_error(const mltl_reader *reader) { return reader->error; }
+uint32_t mltl_reader_column(const mltl_reader *reader, uint32_t signal) { return reader->column_of[signal]; }
+uint64_t mltl_reader_line(const mltl_reader *reader) { return reader->row_line; }
+mltl_cell mltl_reader_cell(const mltl_reader *reader, uint32_t column) { return reader->cells[column]; }

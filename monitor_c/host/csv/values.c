@@ -1,0 +1,85 @@
+/* Reading one cell as a value of its signal's type. */
+#include "numbers.h"
+#include "state.h"
+
+static bool is_word(mltl_cell cell, const char *word) { return mltl_same_but_for_case(cell, mltl_cell_of(word)); }
+
+static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_cell cell)
+{
+    for (uint32_t i = 0; i < signal->member_count; i++) {
+        const mltl_member *member = &reader->members[signal->first_member + i];
+        if (*member->name == *cell.text && mltl_same_text(cell, mltl_cell_of(member->name))) return member;
+    }
+    return NULL;
+}
+
+static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_cell cell,
+                              mltl_number *number)
+{
+    *number = (mltl_number){0, 0, false};
+    if (cell.length == 0) return MLTL_CELL_EMPTY;
+    /* Before numbers, since a member may be called Inf. */
+    const mltl_member *member = find_member(reader, signal, cell);
+    if (member) {
+        number->value = member->value;
+        return MLTL_CELL_FINE;
+    }
+    if (signal->type == MLTL_BOOL && *cell.text > '9') {
+        number->value = cell.length == 4;
+        return is_word(cell, cell.length == 4 ? "true" : "false") ? MLTL_CELL_FINE : MLTL_CELL_UNREADABLE;
+    }
+    if (!mltl_parse_number(cell, reader->separator != ',', number)) return MLTL_CELL_UNREADABLE;
+
+    double value = number->value;
+    if (signal->type == MLTL_FLOAT) return MLTL_CELL_FINE;
+    if (signal->type == MLTL_BOOL) return value == 0 || value == 1 ? MLTL_CELL_FINE : MLTL_CELL_UNREADABLE;
+    if (value != value) return MLTL_CELL_UNREADABLE;
+    if (value < INT32_MIN || value > INT32_MAX) return MLTL_CELL_OUT_OF_RANGE;
+    return value == (int32_t)value ? MLTL_CELL_FINE : MLTL_CELL_FRACTION;
+}
+
+mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_cell cell)
+{
+    mltl_number number;
+    return parse(reader, &reader->signals[signal], cell, &number);
+}
+
+/* False if the trace now has a number like 1.234 beside one like 2,5, or the other way round. */
+static bool note_mark(mltl_reader *reader, const mltl_number *number)
+{
+    if (!reader->mark) reader->mark = number->mark;
+    (number->like_grouped ? reader->mark_is_doubtful : reader->mark_is_sure)[number->mark == ','] = true;
+    for (int mark = 0; mark < 2; mark++)
+        if (reader->mark_is_doubtful[mark] && !reader->mark_is_sure[mark] &&
+            (reader->mark_is_sure[!mark] || reader->mark_is_doubtful[!mark]))
+            return false;
+    return true;
+}
+
+mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_cell cell)
+{
+    mltl_number number;
+    mltl_cell_status status = parse(reader, &reader->signals[signal], cell, &number);
+    if (status != MLTL_CELL_FINE) return status;
+    if (number.mark && !note_mark(reader, &number)) return MLTL_CELL_MIXED_MARKS;
+    void *column = reader->rows.columns[signal];
+    switch (reader->signals[signal].type) {
+    case MLTL_BOOL: ((uint8_t *)column)[row] = number.value != 0; break;
+    case MLTL_INT: ((int32_t *)column)[row] = (int32_t)number.value; break;
+    case MLTL_FLOAT: ((double *)column)[row] = number.value; break;
+    }
+    return MLTL_CELL_FINE;
+}
+
+/* Whether a cell belongs in a row rather than in a header, when its column is not yet known. What stands for
+ * a missing value counts too, so that a first row with a gap is reported and not taken for a header. */
+bool mltl_is_value(const mltl_reader *reader, mltl_cell cell, char separator)
+{
+    static const char *const words[] = {"true", "false", "n/a", "na", "null", "none", "-", "?"};
+    mltl_number number;
+    if (cell.length == 0) return false;
+    if (mltl_parse_number(cell, separator != ',', &number)) return true;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (is_word(cell, words[i])) return true;
+    return mltl_find_names(reader->member_names, cell).count > 0;
+}

@@ -1,0 +1,56 @@
+/* The CSV reader. It does no input itself: whenever it is hungry, the caller supplies more bytes. */
+#ifndef MLTL_READER_H
+#define MLTL_READER_H
+
+#include "mltl_block.h"
+#include "mltl_names.h"
+#include "rows.h"
+
+/* The most that one supply may bring: few enough to be parsed while they are still in the cache. */
+#define MLTL_READ_BYTES 131072u
+/* Limits a row, and also all the text above the first row. */
+#define MLTL_MAX_LINE_BYTES 4194304u
+#define MLTL_MAX_COLUMNS 262144u
+
+typedef struct mltl_reader mltl_reader;
+
+typedef enum mltl_read { MLTL_READ_READY, MLTL_READ_HUNGRY, MLTL_READ_END, MLTL_READ_FAILED } mltl_read;
+
+/* Without its padding and its quotes. In a quoted cell, each quote of the content is still doubled. */
+typedef struct mltl_cell {
+    const char *text;
+    size_t length;
+    bool quoted;
+} mltl_cell;
+
+/* Borrows all its arguments. `name` begins each message; with `hold`, an empty cell repeats the value above
+ * it. NULL if memory runs out. */
+mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint32_t signal_count,
+                             const mltl_member *members, bool hold, uint32_t block_rows);
+void mltl_reader_free(mltl_reader *reader);
+
+/* For a new or hungry reader: room for MLTL_READ_BYTES, then how many were put there. 0 ends the trace. */
+char *mltl_reader_space(mltl_reader *reader);
+void mltl_reader_supply(mltl_reader *reader, size_t bytes);
+
+/* Ready once every signal has its column. mltl_reader_next does this too. */
+mltl_read mltl_reader_start(mltl_reader *reader);
+
+/* Ready with 1 to `block_rows` new rows, of which only the last may reach `last_step`. Every complete row is
+ * given out before the reader says that it is hungry or has failed. */
+mltl_read mltl_reader_next(mltl_reader *reader, uint64_t last_step);
+const mltl_rows *mltl_reader_rows(const mltl_reader *reader);
+
+/* After a failure: the whole message, with file and line. */
+const char *mltl_reader_error(const mltl_reader *reader);
+
+/* After the start: a signal's column, and the column with any heading. If there is no such heading, the
+ * reader fails and the answer is MLTL_NO_COLUMN. */
+uint32_t mltl_reader_column(const mltl_reader *reader, uint32_t signal);
+uint32_t mltl_reader_find(mltl_reader *reader, const char *heading);
+
+/* Of the row that has just reached `last_step`. */
+uint64_t mltl_reader_line(const mltl_reader *reader);
+mltl_cell mltl_reader_cell(const mltl_reader *reader, uint32_t column);
+
+#endif

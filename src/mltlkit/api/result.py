@@ -1,0 +1,56 @@
+"""The verdicts on a whole trace."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from mltlkit.common.errors import Error
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from mltlkit.monitor_c.bits import Bits
+    from mltlkit.monitor_c.feeding import Outcome
+
+
+class _UnknownRequirementError(Error, KeyError):
+    __str__ = Error.__str__  # KeyError would put the message in quotes
+
+
+class Result(Mapping[str | int, "NDArray[np.bool_]"]):
+    """Maps a requirement's id or label to the bool array of its decided steps. Iterating gives the labels."""
+
+    def __init__(self, labels: Sequence[str], outcome: "Outcome[Bits]") -> None:
+        self.rows = outcome.rows
+        self.steps = outcome.steps
+        self._labels = labels
+        self._ids: dict[str | int, int] = {key: id for id, label in enumerate(labels) for key in (id, label)}
+        self._bits = outcome.verdicts
+        self._arrays: dict[int, NDArray[np.bool_]] = {}
+
+    def __repr__(self) -> str:
+        return f"<mltlkit.Result: {len(self)} requirements, {self.steps} steps>"
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._labels)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._ids
+
+    def __getitem__(self, key: str | int) -> "NDArray[np.bool_]":
+        id = self._ids.get(key)
+        if id is None:
+            nearest = get_close_matches(str(key), self._labels, 1)
+            advice = f"did you mean {nearest[0]!r}?" if nearest else f"the ids are 0 to {len(self) - 1}"
+            raise _UnknownRequirementError(f"error: there is no requirement {key!r}; {advice}")
+        if id not in self._arrays:
+            self._arrays[id] = self._bits[id]
+        return self._arrays[id]
+
+    def __getstate__(self) -> dict[str, object]:
+        # The packed verdicts live in C memory, so a pickle holds the arrays.
+        return {**vars(self), "_bits": None, "_arrays": {id: self[id] for id in range(len(self))}}

@@ -1,0 +1,85 @@
+"""A compiled specification, and the two ways to get one."""
+
+import os
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from mltlkit.api.loading import compile_program, load_program
+from mltlkit.api.monitor import Monitor
+from mltlkit.api.result import Result
+from mltlkit.common.errors import CompileError
+from mltlkit.common.files import PathLike, as_source
+from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.reader import holds
+
+if TYPE_CHECKING:
+    from mltlkit.monitor_c.feeding import Trace
+
+_TEXT_NAME = "<text>"
+
+
+class Spec:
+    """Made by `compile` or `load`. It never changes, so threads may share one."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+
+    def __repr__(self) -> str:
+        return f"<mltlkit.Spec {self._program.origin}: {len(self.labels)} requirements>"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Of the requirements, by id."""
+        return self._program.labels
+
+    @property
+    def signals(self) -> tuple[str, ...]:
+        """The names of the inputs that a trace must have."""
+        return tuple(signal.name for signal in self._program.signals)
+
+    @property
+    def bytecode(self) -> bytes:
+        """What `c2po` would write."""
+        return self._program.bytecode
+
+    def run(self, trace: Any, *, finish: bool = False, missing: str = "error") -> Result:
+        """Checks a whole trace: the path of a CSV file, or a mapping or DataFrame of name -> array."""
+        from mltlkit.api.arrays import checked_arrays
+        from mltlkit.monitor_c.bits import run_bits
+
+        rows: Trace = trace
+        if not isinstance(trace, str | os.PathLike):
+            rows = checked_arrays(trace, self._program.signals, holds(missing))
+        outcome = run_bits(self._program, rows, finish=finish, missing=missing)
+        if outcome.warning:
+            warnings.warn(outcome.warning, RuntimeWarning, stacklevel=2)
+        return Result(self.labels, outcome)
+
+    def monitor(self, *, missing: str = "error") -> Monitor:
+        """A new monitor at step 0, which takes one row at a time."""
+        return Monitor(self._program, holds(missing))
+
+
+def compile(
+    text: str, *, language: str = "c2po", mission_time: int | None = None, float_epsilon: float | None = None
+) -> Spec:
+    """Compiles the text of a specification in the language "c2po" or "mltl"."""
+    from mltlkit.compiler.frontend.reader import parse_specification
+
+    if not isinstance(text, str):
+        raise CompileError.at(None, f"compile takes text, not {type(text).__name__}; load reads files")
+    specification = parse_specification(
+        as_source(_TEXT_NAME, text), language, mission_time=mission_time, float_epsilon=float_epsilon
+    )
+    return Spec(compile_program(specification, _TEXT_NAME))
+
+
+def load(
+    path: PathLike,
+    *,
+    mission_time: int | None = None,
+    float_epsilon: float | None = None,
+    map: PathLike | None = None,
+) -> Spec:
+    """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`. The keywords are for the first two."""
+    return Spec(load_program(path, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map))

@@ -1,0 +1,71 @@
+"""Checking one Python value against its signal's type, by the rules for a CSV cell."""
+
+import reprlib
+import sys
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any
+
+from mltlkit.common.errors import TraceError
+from mltlkit.common.formula import Signal, Value
+from mltlkit.common.operators import Type
+
+RANGES = {Type.BOOL: (0, 1), Type.INT: (-(2**31), 2**31 - 1)}
+
+
+def bad_value(place: str, signal: Signal, cause: str) -> TraceError:
+    return TraceError(f"{place}: error: column {signal.name!r}: {cause}")
+
+
+def missing_value(place: str, signal: Signal, hold: bool) -> TraceError:
+    advice = (
+        ", and there is no earlier value to hold" if hold else "; missing='hold' would repeat the last one"
+    )
+    return bad_value(place, signal, f"the value is missing{advice}")
+
+
+def is_missing(value: Any, signal: Signal) -> bool:
+    """NaN is a value of a float signal, and stands for a missing value of any other."""
+    if isinstance(value, Real):
+        return signal.type is not Type.FLOAT and bool(value != value)
+    # A library that is not loaded has made no values.
+    markers = (
+        getattr(sys.modules.get("pandas"), "NA", None),
+        getattr(sys.modules.get("numpy.ma"), "masked", None),
+    )
+    return value is None or any(value is marker for marker in markers)
+
+
+def checked_value(value: Any, signal: Signal, place: str) -> Value:
+    """`value` is not missing."""
+
+    def refuse(cause: str) -> TraceError:
+        shown = "the number" if isinstance(value, int) and value.bit_length() > 256 else reprlib.repr(value)
+        return bad_value(place, signal, f"{shown} {cause}")
+
+    if getattr(value, "shape", None) == () and value.dtype.kind in "biufU":
+        value = value.item()
+    if isinstance(value, str) and signal.members:
+        members = dict(signal.members)
+        if value not in members:
+            nearest = get_close_matches(value, members, 1, cutoff=0)[0]
+            raise refuse(f"is not a member of the enum; the nearest is {nearest!r}")
+        return members[value]
+    if signal.type is Type.BOOL:
+        if not isinstance(value, Real) or value not in (0, 1):
+            raise refuse("is not a bool: give 0, 1, True or False")
+        return bool(value)
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise refuse("is not an int" if signal.type is Type.INT else "is not a float")
+    try:
+        number = float(value)
+    except OverflowError:
+        raise refuse("is out of range") from None
+    if signal.type is Type.FLOAT:
+        return number
+    low, high = RANGES[Type.INT]
+    if not low <= number <= high:
+        raise refuse(f"is out of range: an int is from {low} to {high}")
+    if not number.is_integer():
+        raise refuse("is not an int: it has a fraction")
+    return int(number)
