@@ -1,0 +1,26 @@
+"""The core alone, under AddressSanitizer and UBSan, with each word size."""
+
+import subprocess
+
+import pytest
+
+from support.driver import Driver
+from support.places import ROOT, tool
+
+
+@pytest.fixture(scope="session", params=[64, 32], ids=["64-bit", "32-bit"])
+def driver(request, tmp_path_factory):
+    program = tmp_path_factory.mktemp("driver") / "driver"
+    flags = "-std=c99 -O1 -g -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all"
+    maths = "-ffp-contract=off -DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD"
+    sources = [ROOT / "tests/core/driver.c", *(ROOT / "monitor_c/core").glob("*.c")]
+    options = [
+        *flags.split(),
+        *maths.split(),
+        f"-DMLTL_WORD_BITS={request.param}",
+        f"-I{ROOT}/monitor_c/include",
+    ]
+    subprocess.run([tool("cc"), *options, *sources, "-lm", "-o", program], check=True)
+    with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        yield Driver(process)
+    assert process.returncode == 0

@@ -1,0 +1,64 @@
+"""The Python end of tests/core/driver.c."""
+
+import struct
+
+from mltlkit.common.verdicts import Run
+
+
+class Refused(Exception):
+    """Holds an mltl_status."""
+
+
+def _cell(value):
+    return struct.unpack("<Q", struct.pack("<d", value))[0] if isinstance(value, float) else value % 2**32
+
+
+class Driver:
+    def __init__(self, process):
+        self._process = process
+        self.runs = []
+
+    def _send(self, *words):
+        print(*words, file=self._process.stdin, flush=True)
+        while not (line := self._process.stdout.readline()).startswith("="):
+            number, time, value = map(int, line.split())
+            self.runs.append(Run(number, time, bool(value)))
+        status, arena_bytes = map(int, line.split()[1:])
+        if status:
+            raise Refused(status)
+        return arena_bytes
+
+    def load(self, bytecode, block_rows=1):
+        """Returns the arena's size."""
+        self.runs = []
+        return self._send("L", block_rows, len(bytecode), *bytecode)
+
+    def feed(self, rows, columns):
+        self._send("F", rows, *(_cell(value) for column in columns for value in column))
+
+    def span(self, steps, row):
+        self._send("S", steps, *map(_cell, row))
+
+    def finish(self):
+        self._send("E")
+
+    def reset(self):
+        self.runs = []
+        self._send("R")
+
+    def merged(self, requirement):
+        """(last step, value) of each maximal run so far."""
+        merged = []
+        for run in self.runs:
+            if run.id == requirement:
+                assert not merged or run.time > merged[-1][0]
+                if merged and merged[-1][1] == run.value:
+                    merged.pop()
+                merged.append((run.time, run.value))
+        return merged
+
+    def values(self, requirement):
+        values = []
+        for last, value in self.merged(requirement):
+            values += [value] * (last + 1 - len(values))
+        return values
