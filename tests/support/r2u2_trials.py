@@ -2,15 +2,21 @@
 
 import math
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 
 from mltlkit.common.formula import Binding, Signal, apply, constant, signal
 from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.source import Source
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Requirement, Specification
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
+from mltlkit.compiler.frontend.reader import parse_specification
+from mltlkit.compiler.pipeline import DEFAULTS
+from mltlkit.compiler.r2u2_format.writer import encode_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
+from support.places import r2u2_checkout
 
 NAMES = {Type.BOOL: "pqr", Type.INT: "nm", Type.FLOAT: "xy"}
 SIGNALS = tuple(
@@ -95,7 +101,7 @@ def specification_of(*formulas, epsilon=DEFAULT_FLOAT_EPSILON):
 
 
 def random_table(rng, rows):
-    """Each column has its own rate of change: long runs hold verdicts back, and short ones fill the queues."""
+    """Columns change at their own rates: long runs hold verdicts back, and short ones fill the queues."""
     columns = {}
     for it in SIGNALS:
         rate, values = rng.choice([0.1, 0.3, 0.6, 1.0]), [rng.choice(SAMPLES[it.type])]
@@ -120,8 +126,10 @@ def random_trial(rng):
     return specification_of(signal("p"), formula, epsilon=epsilon), random_table(rng, rows)
 
 
-def run_monitor(monitor, binary, trace):
-    """The lines that a monitor prints for the text of a trace."""
+def run_on_r2u2(data, trace, folder):
+    """The lines that R2U2's C monitor prints for a binary and the text of a trace."""
+    monitor, binary = r2u2_checkout() / "monitors/c/build/r2u2", folder / "spec.bin"
+    binary.write_bytes(data)
     output = subprocess.run(
         [monitor, binary], input=trace, capture_output=True, text=True, timeout=20, check=True
     )
@@ -158,3 +166,10 @@ def judge(specification, table, runs, rows):
                 "late" if expected.startswith(actual) else "early" if actual.startswith(expected) else "wrong"
             )
     return next((fault for fault in ("wrong", "early", "late") if fault in faults), "right")
+
+
+def written(text, *, options=DEFAULTS, booleanizer=False, **keywords):
+    """R2U2's binary for the text of a specification, whose signals take the columns in their order."""
+    specification = parse_specification(Source("spec.c2po", text), **keywords)
+    signals = tuple(replace(it, column=column) for column, it in enumerate(specification.signals))
+    return encode_specification(replace(specification, signals=signals), options, booleanizer)
