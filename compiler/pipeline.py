@@ -7,12 +7,13 @@ from mltlkit.compiler.backend.assemble import assemble
 from mltlkit.compiler.backend.graph import Graph
 from mltlkit.compiler.backend.lower import lower
 from mltlkit.compiler.options import Options
+from mltlkit.compiler.rewrite.engine import rewrite
 
 DEFAULTS = Options()
 
 
 def build_graph(specification: Specification, options: Options = DEFAULTS) -> Graph:
-    return lower(specification, share=options.cse)
+    return lower(rewrite(specification) if options.rewrite else specification, share=options.cse)
 
 
 def build_image(specification: Specification, options: Options = DEFAULTS) -> Image:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.util import cache_from_source
 
 from lark import Lark, Token
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from mltlkit.common.limits import MAX_NESTING, MAX_TOKENS, MAX_WORD_LENGTH
 from mltlkit.common.source import Source, Span
@@ -80,6 +81,10 @@ def after(token: Token) -> Span:
     """Where something that should follow `token` is missing."""
     span: Span = token.value
     return Span(span.source, span.end, span.end)
+
+
+def acceptable_terminals(parser: InteractiveParser) -> set[str]:
+    return set(parser.accepts())  # type: ignore[no-untyped-call]
 
 
 def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str:

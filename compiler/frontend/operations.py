@@ -54,7 +54,7 @@ class Operations:
             self.report(operands[0].span, "prev starts from a literal or an enum member, as in prev(0, x)")
             return None
         enum = next((value.type for value in values if isinstance(value, EnumValue)), None)
-        if enum and op.family is not Family.ARITHMETIC:
+        if enum and op is not Op.SQRT:
             formulas = self._enum_operands(op, enum, operands, span)
         else:
             formulas = self._plain_operands(op, operands, span)
@@ -63,7 +63,7 @@ class Operations:
         if formulas[0].type is Type.BOOL:
             op = _ON_BOOLEANS.get(op, op)
         result = apply(op, *formulas, span=span)
-        return EnumValue(enum, result) if enum and op is Op.PREV else result
+        return EnumValue(enum, result) if enum and result.type is Type.INT else result
 
     def _enum_operands(
         self, op: Op, enum: EnumType, operands: Sequence[Operand], span: Span

@@ -8,6 +8,7 @@ from mltlkit.compiler.frontend.diagnostics import Diagnostics, nearest
 from mltlkit.compiler.frontend.grammar import (
     END,
     NESTING,
+    acceptable_terminals,
     after,
     complaint,
     load_parser,
@@ -71,7 +72,7 @@ class _Reader:
             except UnexpectedToken:
                 if self._misspelt_section() or self._reserved_word(index):
                     return None
-                acceptable = parser.accepts()
+                acceptable = acceptable_terminals(parser)
                 if "SEMICOLON" not in acceptable or not self._starts_item(index):
                     return self._abandon(index, acceptable)
                 token = self._supply_semicolon(parser, index)

@@ -7,7 +7,14 @@ from mltlkit.common.limits import MAX_COLUMN
 from mltlkit.common.operators import Type
 from mltlkit.common.source import Source
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
-from mltlkit.compiler.frontend.grammar import END, complaint, load_parser, make_token, tokenise
+from mltlkit.compiler.frontend.grammar import (
+    END,
+    acceptable_terminals,
+    complaint,
+    load_parser,
+    make_token,
+    tokenise,
+)
 from mltlkit.compiler.frontend.syntax import Item, RequirementItem
 
 
@@ -34,7 +41,7 @@ def _line(tokens: list[Token], diagnostics: Diagnostics) -> RequirementItem | No
         token = tokens[-1]
         formula = parser.feed_token(make_token(END, "", token.value))
     except UnexpectedToken:
-        acceptable = parser.accepts()
+        acceptable = acceptable_terminals(parser)
         if token.type == "WORD" and "ATOM" in acceptable:
             diagnostics.report(
                 token.value, f"'{token}' is not an atom: a0 reads column 0, a1 column 1, and so on"

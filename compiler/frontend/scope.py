@@ -52,9 +52,8 @@ class Scope:
 
     def declare(self, name: syntax.Name, meaning: Meaning) -> None:
         earlier = self._declared.setdefault(name.text, name)
-        shared_member = isinstance(meaning, EnumMember) and isinstance(
-            self._meanings.get(name.text), EnumMember
-        )
+        before = self._meanings.get(name.text)
+        shared_member = all(isinstance(it, EnumMember) and it.name == name.text for it in (before, meaning))
         if earlier is not name and not shared_member:
             self.diagnostics.report(
                 name.span, f"'{name.text}' is already declared on line {earlier.span.line}"
@@ -90,7 +89,7 @@ class Scope:
         if isinstance(meaning, Unusable):
             self.diagnostics.report(span, f"'{text}' cannot be used: {meaning.reason}", ("unusable", text))
             return None
-        return EnumMember(text, span) if isinstance(meaning, EnumMember) else meaning
+        return EnumMember(meaning.name, span) if isinstance(meaning, EnumMember) else meaning
 
     def look_up_type(self, name: syntax.Name) -> Base | None:
         if name.text not in self.types:

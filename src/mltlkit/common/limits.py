@@ -12,5 +12,5 @@ MAX_SPEC_BYTES = 4 << 20
 MAX_TOKENS = 200_000
 MAX_WORD_LENGTH = 1_000
 MAX_INPUTS = 65_535
-MAX_COLUMN = 2**20 - 1
+MAX_COLUMN = 262_143  # the last that the trace reader can hold
 MAX_ERRORS = 30

@@ -1,0 +1,170 @@
+"""The `c2po` command. It takes the flags of R2U2's compiler, so that build scripts carry over."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import click
+
+from mltlkit.cli.c2po_foreign import foreign_options
+from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
+from mltlkit.common.bytecode import encode
+from mltlkit.common.errors import Error
+from mltlkit.common.files import write_file
+from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.specification import Specification
+from mltlkit.compiler.backend.listing import listing
+from mltlkit.compiler.frontend.reader import check_syntax, read_specification
+from mltlkit.compiler.options import Options
+from mltlkit.compiler.pipeline import build_image
+
+OWN_FORMAT = "mltlkit"
+R2U2_FORMAT = "r2u2-4"
+
+
+class _Arguments(NamedTuple):
+    spec: str
+    trace: str | None
+    map_path: str | None
+    mission_time: int | None
+    float_epsilon: float | None
+    output: str
+    format: str
+    write_bounds: str | None
+    rewrite: bool
+    cse: bool
+    aux: bool
+    scq_constant: int
+    booleanizer: bool
+    check_sat: bool
+    smt_max_time: float | None
+    parse_only: bool
+    check_only: bool
+    compile_only: bool
+    quiet: bool
+    verbose: bool
+
+
+@define_command(
+    "c2po",
+    "c2po --spec drone.c2po --output spec.bin",
+    "c2po --spec drone.c2po --trace drone.csv --format r2u2-4 --write-bounds bounds.h",
+)
+@click.option("--spec", required=True, metavar="FILE", help="The .c2po or .mltl file.")
+@click.option("--trace", metavar="CSV", help="A trace whose header gives the columns of traces without one.")
+@spec_options
+@click.option("-o", "--output", default="spec.bin", show_default=True, metavar="FILE", help="The binary.")
+@click.option(
+    "--format",
+    type=click.Choice([OWN_FORMAT, R2U2_FORMAT]),
+    default=OWN_FORMAT,
+    show_default=True,
+    help="Whose monitor is to run the binary.",
+)
+@click.option("--write-bounds", metavar="FILE", help="Write the sizes for R2U2's monitor, as .h or .toml.")
+@click.option("--rewrite/--no-rewrite", default=True, help="Use cheaper, equivalent formulas.  [default: on]")
+@click.option("--cse/--no-cse", default=True, help="Share equal subformulas.  [default: on]")
+@click.option("--aux/--no-aux", default=True, help="Store labels and contracts.  [default: on]")
+@click.option(
+    "--scq-constant",
+    type=click.IntRange(0, MAX_BOUND),
+    default=0,
+    metavar="N",
+    help="Give every buffer room for N more steps.",
+)
+@click.option("-bz", "--booleanizer", is_flag=True, help="Not needed: arithmetic is always available.")
+@click.option("--check-sat/--no-check-sat", help="Also run `mltlkit lint`, and exit 1 on a finding.")
+@click.option(
+    "--smt-max-time",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    metavar="SECONDS",
+    help="How long --check-sat may spend on one question.",
+)
+@click.option("-p", "--parse", "parse_only", is_flag=True, help="Stop after checking the syntax.")
+@click.option("-tc", "--type-check", "check_only", is_flag=True, help="Stop after checking names and types.")
+@click.option("-c", "--compile", "compile_only", is_flag=True, help="Compile, but write no file.")
+@click.option("-q", "--quiet", is_flag=True, help="Do not print the listing.")
+@click.option("-v", "--verbose", "--debug", "verbose", is_flag=True, help="Print the expanded formulas too.")
+@foreign_options
+def command(**given: Any) -> None:
+    """Compile a specification to a binary for the monitor, and print its listing and arena size."""
+    arguments = _Arguments(**given)
+    if arguments.write_bounds and arguments.format != R2U2_FORMAT:
+        raise click.UsageError(
+            f"--write-bounds sizes R2U2's monitor, so it needs --format {R2U2_FORMAT}. mltlkit's monitor "
+            "needs only an arena, whose size ends the listing and is in the header from `mltlkit export`."
+        )
+    if arguments.parse_only:
+        check_syntax(arguments.spec)
+        return
+    specification = _read(arguments)
+    files, text = ({}, "") if arguments.check_only else _compile(specification, arguments)
+    findings = _findings(specification, arguments.smt_max_time) if arguments.check_sat else ""
+    if not arguments.compile_only:
+        _write(files, filter(None, (arguments.spec, arguments.trace, arguments.map_path)))
+    if not arguments.quiet:
+        click.echo(text, nl=False)
+    if findings:
+        click.echo(findings, err=True)
+        raise click.exceptions.Exit(EXIT_FINDING)
+
+
+def _read(arguments: _Arguments) -> Specification:
+    specification = read_specification(
+        arguments.spec,
+        mission_time=arguments.mission_time,
+        float_epsilon=arguments.float_epsilon,
+        map_path=arguments.map_path,
+    )
+    if arguments.verbose:
+        from mltlkit.common.printer import specification_text
+
+        click.echo(specification_text(specification), err=True, nl=False)
+    if arguments.trace is None:
+        return specification
+    from mltlkit.monitor_c.columns import with_trace_columns
+
+    return with_trace_columns(specification, arguments.trace, unused=arguments.format == R2U2_FORMAT)
+
+
+def _compile(specification: Specification, arguments: _Arguments) -> tuple[dict[str, bytes | str], str]:
+    """The files to write, and the listing."""
+    options = Options(arguments.rewrite, arguments.cse, arguments.aux, arguments.scq_constant)
+    if arguments.format == OWN_FORMAT:
+        image = build_image(specification, options)
+        return {arguments.output: encode(image)}, "" if arguments.quiet else listing(image)
+    from mltlkit.compiler.r2u2_format.bounds import bounds_text
+    from mltlkit.compiler.r2u2_format.writer import encode_specification
+
+    binary = encode_specification(specification, options, arguments.booleanizer)
+    files: dict[str, bytes | str] = {arguments.output: binary.data}
+    if arguments.write_bounds:
+        if os.path.realpath(arguments.write_bounds) == os.path.realpath(arguments.output):
+            raise click.UsageError("--output and --write-bounds name the same file")
+        files[arguments.write_bounds] = bounds_text(binary, os.path.splitext(arguments.write_bounds)[1])
+    for warning in binary.warnings:
+        click.echo(warning, err=True)
+    return files, binary.listing
+
+
+def _findings(specification: Specification, timeout: float | None) -> str:
+    from mltlkit.harness.analysis.lint import lint
+    from mltlkit.harness.report.lint import lint_text
+
+    findings = lint(specification) if timeout is None else lint(specification, timeout)
+    return lint_text(findings) if findings else ""
+
+
+def _write(files: dict[str, bytes | str], inputs: Iterable[str]) -> None:
+    """Looks at every path first, so that a mistake in one leaves the other file alone as well."""
+    precious = set(map(os.path.realpath, inputs))
+    for path in files:
+        target = os.path.realpath(path)
+        if target in precious:
+            raise Error(f"{path}: cannot write: it is one of the inputs")
+        if os.path.isdir(target):
+            raise Error(f"{path}: cannot write: it is a folder")
+        if not os.path.exists(path) and not os.access(os.path.dirname(target), os.W_OK):
+            raise Error(f"{path}: cannot write: its folder is missing or read-only")
+    for path, content in files.items():
+        write_file(path, content)
