@@ -24,7 +24,7 @@ class Expect(Enum):
 
 
 class Case(NamedTuple):
-    """Has either an oracle, or `expect` and a message. Only one that expects a compile error may lack a trace."""
+    """Has an oracle, or else `expect` and a message. It has a trace unless it expects a compile error."""
 
     suite: str
     name: str

@@ -11,6 +11,8 @@ from mltlkit.common.verdicts import Run
 from mltlkit.harness.suites.faults import Kind
 from mltlkit.harness.suites.logs import Log
 
+_LETTERS = {True: "T", False: "F", None: "none"}
+
 
 class Difference(NamedTuple):
     """The steps `first` to `last` of one id, on which two logs disagree. None stands for no verdict."""
@@ -24,6 +26,10 @@ class Difference(NamedTuple):
     @property
     def kind(self) -> Kind:
         return Kind.MISSING if self.actual is None else Kind.EXTRA if self.expected is None else Kind.WRONG
+
+    def __str__(self) -> str:
+        steps = f"step {self.first}" if self.first == self.last else f"steps {self.first} to {self.last}"
+        return f"{steps}: expected {_LETTERS[self.expected]}, actual {_LETTERS[self.actual]}"
 
 
 def differences(expected: Log, actual: Log) -> Iterator[Difference]:

@@ -1,6 +1,10 @@
 """The ways in which a test fails."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum
+
+from mltlkit.common.errors import Error
 
 
 class Kind(Enum):
@@ -28,3 +32,12 @@ class Fault(Exception):
 
     def __str__(self) -> str:
         return f"{self.kind.value}: {self.message}\n{self.details}".rstrip()
+
+
+@contextmanager
+def blame(kind: Kind, message: str) -> Iterator[None]:
+    """Turns an `Error` into a `Fault`."""
+    try:
+        yield
+    except Error as error:
+        raise Fault(kind, message, str(error)) from None

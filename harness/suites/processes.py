@@ -13,7 +13,7 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike
 from mltlkit.harness.suites.faults import Fault, Kind
 
-_SHELL_SIGNAL_BASE = 128  # a shell exits with this plus the signal that ended its command
+SHELL_SIGNAL_BASE = 128  # a shell exits with this plus the signal that ended its command
 _CANNOT_EXECUTE = 126
 _KEPT_BYTES = 1 << 16
 _PROBE_SECONDS = 5
@@ -70,7 +70,7 @@ def timed_out(role: str, seconds: float) -> Fault:
 
 def crashed(role: str, status: int, details: str = "") -> Fault:
     """`status` is an exit status, or minus the number of a signal."""
-    number = -status if status < 0 else status - _SHELL_SIGNAL_BASE
+    number = -status if status < 0 else status - SHELL_SIGNAL_BASE
     names = {member.value: member.name for member in signal.Signals}
     if number not in names:
         return Fault(Kind.CRASH, f"the {role} broke down with status {status}", details)
@@ -78,7 +78,7 @@ def crashed(role: str, status: int, details: str = "") -> Fault:
         signal.SIGKILL.value: ", probably for running out of memory",
         signal.SIGXFSZ.value: " for writing too much",
     }.get(number, "")
-    message = f"the {role} was killed by {names[number]} (status {_SHELL_SIGNAL_BASE + number}){hint}"
+    message = f"the {role} was killed by {names[number]} (status {SHELL_SIGNAL_BASE + number}){hint}"
     return Fault(Kind.CRASH, message, details)
 
 

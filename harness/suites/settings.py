@@ -23,6 +23,7 @@ class Settings(NamedTuple):
     format: str = OWN_FORMAT
     finish: bool = False
     missing: str = "error"
+    block_rows: int | None = None  # how many rows the built-in monitor takes at a time; no flag stands for it
 
     def options(self) -> dict[str, Any]:
         """What differs from the defaults, as a suite file spells it."""
@@ -33,7 +34,8 @@ class Settings(NamedTuple):
         }
 
     def compiler_flags(self) -> list[str]:
-        return _flags({key: value for key, value in self.options().items() if key not in _MONITOR_OPTIONS})
+        others = (*_MONITOR_OPTIONS, "block-rows")
+        return _flags({key: value for key, value in self.options().items() if key not in others})
 
     def monitor_flags(self) -> list[str]:
         return _flags({key: value for key, value in self.options().items() if key in _MONITOR_OPTIONS})
@@ -60,9 +62,9 @@ def _switch(field: str, negated: bool = False) -> Option:
     return Option(field, "true or false", lambda value: isinstance(value, bool), negated)
 
 
-def _count(field: str) -> Option:
-    wanted = f"a whole number from 0 to {MAX_BOUND}"
-    return Option(field, wanted, lambda value: type(value) is int and 0 <= value <= MAX_BOUND)
+def _count(field: str, least: int = 0, most: int = MAX_BOUND) -> Option:
+    wanted = f"a whole number from {least} to {most}"
+    return Option(field, wanted, lambda value: type(value) is int and least <= value <= most)
 
 
 def _choice(field: str, *choices: str) -> Option:
@@ -75,6 +77,7 @@ OPTIONS = {
     **{f"disable-{name}": _switch(name, negated=True) for name in ("cse", "rewrite")},
     "mission-time": _count("mission_time"),
     "scq-constant": _count("scq_constant"),
+    "block-rows": _count("block_rows", 1, 1 << 16),
     "float-epsilon": Option(
         "float_epsilon",
         "a number, 0 or more",

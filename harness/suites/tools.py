@@ -8,10 +8,10 @@ from mltlkit.harness.suites.settings import Settings
 
 
 class Job(NamedTuple):
-    """One spec and trace, and the existing folder that receives what the tools make of them."""
+    """A spec, and the existing folder that receives what the tools make of it."""
 
     spec: Path
-    trace: Path
+    trace: Path | None  # its header tells the compiler the columns, if it needs them and there is no map
     folder: Path
     settings: Settings = Settings()
     timeout: float | None = None  # for each outside program; None where the caller keeps the time
@@ -30,11 +30,11 @@ class Job(NamedTuple):
 
 
 class Tool:
+    # Tools that are not mltlkit's speak only R2U2's format, and may report past time ahead of the trace.
     ours = True
-    """Whether it is mltlkit's. The others speak R2U2's format only, and may report past time ahead of the trace."""
 
     def prepare(self) -> None:
-        """Runs once, before any job and before any process is forked. Raises `Error` if the tool is unusable."""
+        """Runs once, before the first job and any fork. Raises `Error` if the tool is unusable."""
 
 
 class Compiler(Tool, ABC):
@@ -45,5 +45,5 @@ class Compiler(Tool, ABC):
 
 class Monitor(Tool, ABC):
     @abstractmethod
-    def run(self, job: Job, bytecode: Path) -> None:
+    def run(self, job: Job, bytecode: Path, trace: Path) -> None:
         """Writes verdict lines to `job.log`, or raises `Fault`, or `Error` to refuse the input."""

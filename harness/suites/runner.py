@@ -1,0 +1,74 @@
+"""From cases to results."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from mltlkit.common.source import Source
+from mltlkit.compiler.frontend.reader import parse_specification
+from mltlkit.harness.suites.cases import Case
+from mltlkit.harness.suites.copyback import copy_back
+from mltlkit.harness.suites.faults import Fault
+from mltlkit.harness.suites.folders import folder_of
+from mltlkit.harness.suites.isolation import Announce, run_isolated
+from mltlkit.harness.suites.judge import judge
+from mltlkit.harness.suites.oracles import check_oracle, rewrite_oracle
+from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
+
+
+class Plan(NamedTuple):
+    results: Path
+    tools: ToolChoice = ToolChoice()
+    mode: str = "full"  # or "parse", "check-oracles", "write-oracles"
+    jobs: int = 1
+    timeout: float = 60
+    copyback: bool = False
+
+
+class Result(NamedTuple):
+    case: Case
+    fault: Fault | None
+    seconds: float
+    folder: Path
+
+
+def run_cases(cases: Sequence[Case], plan: Plan) -> Generator[Result, None, None]:
+    """Yields results as they come. The cases' folders must exist. Closing it kills what still runs."""
+    task = _task(plan)
+    _load_parsers()
+    unwritten = _write_oracles(cases, plan) if plan.mode == "write-oracles" else {}
+    with closing(run_isolated(task, cases, plan.jobs, plan.timeout)) as endings:
+        for case, fault, seconds in endings:
+            folder = folder_of(plan.results, case)
+            if plan.copyback and case not in unwritten:
+                copy_back(case, folder, _replay_flags(plan))
+            yield Result(case, unwritten.get(case, fault), seconds, folder)
+
+
+def _task(plan: Plan) -> Callable[[Case, Announce], None]:
+    if plan.mode.endswith("-oracles"):
+        # Also after writing: two tests that share an oracle may disagree on it.
+        return lambda case, _: check_oracle(case, folder_of(plan.results, case))
+    toolchain = prepare_toolchain(plan.tools)
+    return lambda case, announce: judge(
+        toolchain, case, folder_of(plan.results, case), announce, parse_only=plan.mode == "parse"
+    )
+
+
+def _write_oracles(cases: Sequence[Case], plan: Plan) -> dict[Case, Fault]:
+    with closing(
+        run_isolated(lambda case, _: rewrite_oracle(case), cases, plan.jobs, plan.timeout)
+    ) as endings:
+        return {case: fault for case, fault, _ in endings if fault}
+
+
+def _load_parsers() -> None:
+    """Builds the parse tables once, for every forked test to inherit."""
+    parse_specification(Source("", "FTSPEC true;"))
+    parse_specification(Source("", "true"), "mltl")
+
+
+def _replay_flags(plan: Plan) -> list[str]:
+    mode = "check-oracles" if plan.mode == "write-oracles" else plan.mode
+    return [*plan.tools.flags(), "--mode", mode, "--timeout", str(plan.timeout)]

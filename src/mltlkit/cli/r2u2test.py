@@ -1,0 +1,139 @@
+"""The `r2u2test` command."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mltlkit.cli.shared import EXIT_FINDING, define_command
+from mltlkit.cli.tools import tool_options
+from mltlkit.common.errors import Error
+from mltlkit.common.files import write_file
+from mltlkit.harness.suites.cases import Case
+from mltlkit.harness.suites.folders import RESULT_FILE, make_folders
+from mltlkit.harness.suites.reading import read_cases, select
+
+if TYPE_CHECKING:
+    from mltlkit.harness.suites.runner import Plan
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@define_command("r2u2test", "r2u2test --monitor c all", "r2u2test --copyback -k since regression")
+@click.argument("suites", metavar="SUITE...", nargs=-1, required=True)
+@tool_options
+@click.option(
+    "--root", type=_FOLDER, default=".", metavar="DIR", help="The folder that holds suites/.  [default: .]"
+)
+@click.option(
+    "--resultsdir",
+    type=_FOLDER,
+    default="results",
+    metavar="DIR",
+    show_default=True,
+    help="Receives SUITE/TEST/.",
+)
+@click.option("--copyback", is_flag=True, help="Add each test's inputs and a replay.sh to its results.")
+@click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Tests at once.  [default: one a processor]"
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=60,
+    metavar="S",
+    show_default=True,
+    help="Seconds for each test.",
+)
+@click.option(
+    "--mode",
+    type=click.Choice(["full", "parse", "check-oracles", "write-oracles"]),
+    default="full",
+    show_default=True,
+    help="parse only compiles; the last two hold the oracles, not a monitor, to the reference semantics.",
+)
+@click.option(
+    "--junit", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write JUnit XML."
+)
+@click.option(
+    "-k",
+    "pattern",
+    default="",
+    metavar="PATTERN",
+    help="Only tests whose SUITE/TEST holds this; * and ? work.",
+)
+@click.option("--list", "list_only", is_flag=True, help="Print the tests and run none.")
+def command(
+    suites: tuple[str, ...],
+    c2po: str | None,
+    monitor: str,
+    r2u2: str | None,
+    root: Path,
+    resultsdir: Path,
+    copyback: bool,
+    jobs: int | None,
+    timeout: float,
+    mode: str,
+    junit: Path | None,
+    pattern: str,
+    list_only: bool,
+) -> None:
+    """Run suites of tests against a compiler and a monitor. The suite `all` runs every suite.
+
+    Exits 0 if every test passes, 1 if one fails, and 2 if the suites or the tools are unusable.
+    """
+    # These load Lark and numpy, which --help should not wait for.
+    from mltlkit.harness.report.suite_views import case_line
+    from mltlkit.harness.suites.runner import Plan
+    from mltlkit.harness.suites.toolchain import ToolChoice
+
+    if junit and junit.is_file() and not list_only:
+        junit.resolve().unlink()  # an earlier run's report must not outlive a run that cannot finish
+    if not timeout > 0:
+        raise Error(f"--timeout {timeout}: not a number of seconds")
+    tools = ToolChoice(monitor, c2po, r2u2)
+    known = chosen = read_cases(root, suites, new_oracles=mode == "write-oracles")
+    if mode.endswith("-oracles"):
+        chosen = [case for case in known if case.oracle]
+        if tools != ToolChoice() or not chosen:
+            raise Error(f"--mode {mode} needs tests with oracles, and takes no compiler or monitor")
+    chosen = select(chosen, pattern)
+    if list_only:
+        click.echo("\n".join(map(case_line, chosen)))
+        return
+    make_folders(resultsdir, chosen, known)
+    if not _run(chosen, Plan(resultsdir, tools, mode, jobs or _processors(), timeout, copyback), junit):
+        sys.exit(EXIT_FINDING)
+
+
+def _run(cases: Sequence[Case], plan: "Plan", junit: Path | None) -> bool:
+    from tqdm import tqdm
+
+    from mltlkit.harness.report.suite_views import result_text, results_xml, summary_text
+    from mltlkit.harness.suites.runner import run_cases
+
+    tqdm.monitor_interval = 0  # no thread, as tests are forked
+    started = time.monotonic()
+    finished = {}
+    with closing(run_cases(cases, plan)) as coming:
+        for result in tqdm(coming, total=len(cases), unit="test", leave=False, disable=None):
+            finished[result.case] = result
+            text = result_text(result)
+            write_file(result.folder / RESULT_FILE, text)
+            if result.fault:
+                tqdm.write(text)
+    results = [finished[case] for case in cases]
+    click.echo(summary_text(results, time.monotonic() - started))
+    if junit:
+        junit.parent.mkdir(parents=True, exist_ok=True)
+        write_file(junit, results_xml(results))
+    return all(result.fault is None for result in results)
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
