@@ -100,7 +100,7 @@ def feed_end(engine: Engine, sink: Sink[Any]) -> None:
 def _feed_file(
     engine: Engine, path: PathLike, sink: Sink[Any], missing: str, name: str, progress: Progress | None
 ) -> str:
-    state = ffi.new("mltl_read *", lib.MLTL_READ_HUNGRY)
+    state = ffi.new("mltl_reading *", lib.MLTL_READ_HUNGRY)
     with open_trace(path, engine.program.signals, missing, engine.pointer.block_rows, name) as reader:
         while state[0] == lib.MLTL_READ_HUNGRY:
             size = reader.supply()

@@ -127,7 +127,7 @@ mltl_status mltl_engine_feed(mltl_engine *engine, const mltl_rows *rows, size_t 
     return status;
 }
 
-mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_read *state, mltl_batch_fn sink,
+mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_reading *state, mltl_batch_fn sink,
                               void *context)
 {
     mltl_status status = MLTL_OK;

@@ -119,7 +119,7 @@ static const char *monitor(const options *chosen, int input, mltl_engine *engine
 {
     struct stat about;
     bool live = fstat(input, &about) || !S_ISREG(about.st_mode);
-    mltl_read state = MLTL_READ_HUNGRY;
+    mltl_reading state = MLTL_READ_HUNGRY;
     while (state == MLTL_READ_HUNGRY && *status == MLTL_OK && !mltl_printer_errno(printer)) {
         ssize_t size = read(input, mltl_reader_space(reader), MLTL_READ_BYTES);
         if (size < 0) return strerror(errno);

@@ -14,14 +14,14 @@
 
 typedef struct mltl_reader mltl_reader;
 
-typedef enum mltl_read { MLTL_READ_READY, MLTL_READ_HUNGRY, MLTL_READ_END, MLTL_READ_FAILED } mltl_read;
+typedef enum mltl_reading { MLTL_READ_READY, MLTL_READ_HUNGRY, MLTL_READ_END, MLTL_READ_FAILED } mltl_reading;
 
 /* Without its padding and its quotes. In a quoted cell, each quote of the content is still doubled. */
-typedef struct mltl_cell {
+typedef struct mltl_text {
     const char *text;
     size_t length;
     bool quoted;
-} mltl_cell;
+} mltl_text;
 
 /* Borrows all its arguments. `name` begins each message; with `hold`, an empty cell repeats the value above
  * it. NULL if memory runs out. */
@@ -34,11 +34,11 @@ char *mltl_reader_space(mltl_reader *reader);
 void mltl_reader_supply(mltl_reader *reader, size_t bytes);
 
 /* Ready once every signal has its column. mltl_reader_next does this too. */
-mltl_read mltl_reader_start(mltl_reader *reader);
+mltl_reading mltl_reader_start(mltl_reader *reader);
 
 /* Ready with 1 to `block_rows` new rows, of which only the last may reach `last_step`. Every complete row is
  * given out before the reader says that it is hungry or has failed. */
-mltl_read mltl_reader_next(mltl_reader *reader, uint64_t last_step);
+mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step);
 const mltl_rows *mltl_reader_rows(const mltl_reader *reader);
 
 /* After a failure: the whole message, with file and line. */
@@ -51,6 +51,6 @@ uint32_t mltl_reader_find(mltl_reader *reader, const char *heading);
 
 /* Of the row that has just reached `last_step`. */
 uint64_t mltl_reader_line(const mltl_reader *reader);
-mltl_cell mltl_reader_cell(const mltl_reader *reader, uint32_t column);
+mltl_text mltl_reader_cell(const mltl_reader *reader, uint32_t column);
 
 #endif

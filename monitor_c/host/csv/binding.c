@@ -5,12 +5,12 @@
 
 #include "state.h"
 
-mltl_cell mltl_first_heading(mltl_cell cell)
+mltl_text mltl_first_heading(mltl_text cell)
 {
     /* A spreadsheet that quotes every cell puts the header's `#` inside the quotes. */
     if (!cell.quoted || !cell.length || *cell.text != '#') return cell;
     const char *end = cell.text + cell.length, *start = mltl_skip_padding(cell.text + 1, end, ',');
-    return (mltl_cell){start, (size_t)(end - start), true};
+    return (mltl_text){start, (size_t)(end - start), true};
 }
 
 bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end)
@@ -22,14 +22,14 @@ bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end)
     if (!reader->header || !headings->items) return false;
     memcpy(reader->header, start, size);
     mltl_scanner scanner = mltl_scan(reader->header, reader->header + size, reader->separator);
-    mltl_cell cell;
+    mltl_text cell;
     for (uint32_t column = 0; mltl_next_cell(&scanner, &cell); column++)
         headings->items[headings->count++] = (mltl_name){column ? cell : mltl_first_heading(cell), column};
     mltl_sort_names(*headings);
     return true;
 }
 
-static bool is_wanted(const mltl_reader *reader, mltl_cell heading)
+static bool is_wanted(const mltl_reader *reader, mltl_text heading)
 {
     mltl_names named = mltl_find_names(reader->wanted, heading);
     for (size_t i = 0; i < named.count; i++)
@@ -37,17 +37,17 @@ static bool is_wanted(const mltl_reader *reader, mltl_cell heading)
     return false;
 }
 
-static void fail_to_find(mltl_reader *reader, mltl_cell name)
+static void fail_to_find(mltl_reader *reader, mltl_text name)
 {
     if (!reader->header) {
         mltl_fail(reader, reader->header_line, "column %s is missing: the trace has no header; add one, or give "
                   "column numbers with --map", mltl_show(name).text);
         return;
     }
-    mltl_cell nearest = {0};
+    mltl_text nearest = {0};
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < reader->headings.count; i++) {
-        mltl_cell heading = reader->headings.items[i].text;
+        mltl_text heading = reader->headings.items[i].text;
         size_t edits = mltl_name_distance(name, heading);
         if (edits < fewest && heading.length && !is_wanted(reader, heading)) {
             fewest = edits;
@@ -61,7 +61,7 @@ static void fail_to_find(mltl_reader *reader, mltl_cell name)
 }
 
 /* Whether another signal's heading differs from this one only in case. */
-static bool has_rival(const mltl_reader *reader, mltl_cell name)
+static bool has_rival(const mltl_reader *reader, mltl_text name)
 {
     mltl_names named = mltl_find_names(reader->wanted, name);
     for (size_t i = 0; i < named.count; i++)
@@ -71,7 +71,7 @@ static bool has_rival(const mltl_reader *reader, mltl_cell name)
 
 uint32_t mltl_reader_find(mltl_reader *reader, const char *heading)
 {
-    mltl_cell name = mltl_cell_of(heading);
+    mltl_text name = mltl_text_of(heading);
     mltl_names alike = mltl_find_names(reader->headings, name);
     const mltl_name *first = NULL, *second = NULL;
     for (size_t i = 0; i < alike.count && !second; i++)
@@ -96,17 +96,17 @@ static bool names_atoms(mltl_reader *reader)
     for (uint32_t i = reader->signal_count; i--;) {
         const mltl_signal *signal = &reader->signals[i];
         if (signal->binding != MLTL_BIND_ATOM) continue;
-        if (mltl_find_names(reader->headings, mltl_cell_of(signal->header)).count) named = signal->header;
+        if (mltl_find_names(reader->headings, mltl_text_of(signal->header)).count) named = signal->header;
         else unnamed = signal->header;
     }
     if (named && unnamed)
         mltl_fail(reader, reader->header_line, "column %s is missing from the header, which names %s; a header "
-                  "must name all the atoms or none", mltl_show(mltl_cell_of(unnamed)).text,
-                  mltl_show(mltl_cell_of(named)).text);
+                  "must name all the atoms or none", mltl_show(mltl_text_of(unnamed)).text,
+                  mltl_show(mltl_text_of(named)).text);
     return named != NULL;
 }
 
-mltl_read mltl_bind_signals(mltl_reader *reader)
+mltl_reading mltl_bind_signals(mltl_reader *reader)
 {
     bool atoms_by_name = names_atoms(reader);
     for (uint32_t i = 0; i < reader->signal_count && !reader->failed; i++) {
@@ -119,7 +119,7 @@ mltl_read mltl_bind_signals(mltl_reader *reader)
         if (!by_name && reader->width && signal->column >= reader->width)
             mltl_fail(reader, reader->header_line,
                       "column %" PRIu32 " (signal %s) is missing: the trace has columns 0 to %" PRIu32,
-                      signal->column, mltl_show(mltl_cell_of(signal->name)).text, reader->width - 1);
+                      signal->column, mltl_show(mltl_text_of(signal->name)).text, reader->width - 1);
     }
     return reader->failed ? MLTL_READ_FAILED : MLTL_READ_READY;
 }

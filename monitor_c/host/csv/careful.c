@@ -14,7 +14,7 @@ typedef struct row {
 static row split(mltl_reader *reader, mltl_scanner scanner)
 {
     row found = {scanner, 0, true};
-    for (mltl_cell cell; mltl_next_cell(&found.scanner, &cell); found.width++) {
+    for (mltl_text cell; mltl_next_cell(&found.scanner, &cell); found.width++) {
         if (found.width < reader->width) reader->cells[found.width] = cell;
         found.blank &= cell.length == 0;
     }
@@ -33,7 +33,7 @@ static bool reads_as_row(mltl_reader *reader, const char *start, const char *end
     return true;
 }
 
-static mltl_read pass(mltl_reader *reader, const char *end, uint32_t line_breaks)
+static mltl_reading pass(mltl_reader *reader, const char *end, uint32_t line_breaks)
 {
     reader->after_return = *end == '\r' && end + 1 == reader->end;
     reader->at = mltl_next_line(end, reader->end);
@@ -42,7 +42,7 @@ static mltl_read pass(mltl_reader *reader, const char *end, uint32_t line_breaks
 }
 
 /* Joined logs repeat their `#` header. It is a comment only if it leaves every signal where it was. */
-static mltl_read check_repeated_header(mltl_reader *reader)
+static mltl_reading check_repeated_header(mltl_reader *reader)
 {
     for (uint32_t column = 0; column < reader->width; column++) {
         mltl_names named = mltl_find_names(reader->wanted, reader->cells[column]);
@@ -72,9 +72,9 @@ static bool is_first_column_needed(const mltl_reader *reader)
 }
 
 /* The word at `at` if it is meant as `@T`, else an empty cell. An unused column may hold @name. */
-static mltl_cell find_stamp(const mltl_reader *reader, const char *at, const char *end)
+static mltl_text find_stamp(const mltl_reader *reader, const char *at, const char *end)
 {
-    mltl_cell stamp = {at, 0, false}, rest;
+    mltl_text stamp = {at, 0, false}, rest;
     if (at == end || *at != '@') return stamp;
     while (at < end && *at != ' ' && *at != '\t' && *at != reader->separator) at++;
     mltl_scanner scanner = mltl_scan(at, end, reader->separator);
@@ -85,7 +85,7 @@ static mltl_cell find_stamp(const mltl_reader *reader, const char *at, const cha
     return stamp;
 }
 
-static mltl_read parse_stamp(mltl_reader *reader, mltl_cell stamp, uint64_t *last_step)
+static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *last_step)
 {
     size_t at = 1;
     for (*last_step = 0; at < stamp.length && mltl_is_digit(stamp.text[at]); at++)
@@ -101,19 +101,13 @@ static mltl_read parse_stamp(mltl_reader *reader, mltl_cell stamp, uint64_t *las
 }
 
 /* Makes a row of `reader->cells`. */
-static mltl_read add_row(mltl_reader *reader, uint64_t line, uint64_t last_step)
+static mltl_reading add_row(mltl_reader *reader, uint64_t line, uint64_t last_step)
 {
-    size_t index = reader->rows.count;
     if (last_step >= MLTL_MAX_STEPS) return mltl_fail(reader, line, "the step is past the limit of 2^62 - 1");
     for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
-        mltl_cell_status status = mltl_store_cell(reader, signal, index, reader->cells[reader->column_of[signal]]);
-        if (status == MLTL_CELL_EMPTY && reader->hold && reader->steps) {
-            size_t size = mltl_cell_bytes(reader->signals[signal].type);
-            char *cell = (char *)reader->rows.columns[signal] + index * size;
-            memcpy(cell, cell - size, size);
-        } else if (status != MLTL_CELL_FINE) {
-            return mltl_fail_cell(reader, line, signal, status);
-        }
+        mltl_text cell = reader->cells[reader->column_of[signal]];
+        mltl_cell_status status = mltl_store_cell(reader, signal, reader->rows.count, cell, true);
+        if (status != MLTL_CELL_FINE) return mltl_fail_cell(reader, line, signal, status);
     }
     reader->rows.ends[reader->rows.count++] = (int64_t)last_step;
     reader->steps = last_step + 1;
@@ -121,7 +115,7 @@ static mltl_read add_row(mltl_reader *reader, uint64_t line, uint64_t last_step)
     return MLTL_READ_READY;
 }
 
-static mltl_read fail_length(mltl_reader *reader, bool quoted)
+static mltl_reading fail_length(mltl_reader *reader, bool quoted)
 {
     return mltl_fail(reader, reader->line, "the %s is longer than the limit of %u MiB",
                      quoted ? "quoted cell that opens here is never closed, or" : "line",
@@ -136,9 +130,9 @@ static bool swallows_rows(mltl_reader *reader, const char *start, const char *fi
            reads_as_row(reader, second, mltl_line_end(second, reader->end));
 }
 
-static mltl_read read_row(mltl_reader *reader, const char *start, const char *first_end)
+static mltl_reading read_row(mltl_reader *reader, const char *start, const char *first_end)
 {
-    mltl_cell stamp = find_stamp(reader, start, first_end);
+    mltl_text stamp = find_stamp(reader, start, first_end);
     start += stamp.length;
     mltl_scanner scanner = mltl_scan(start, reader->end, reader->separator);
     row found = split(reader, scanner);
@@ -153,11 +147,11 @@ static mltl_read read_row(mltl_reader *reader, const char *start, const char *fi
         split(reader, scanner);
     }
 
-    mltl_cell *first = reader->cells;
+    mltl_text *first = reader->cells;
     if (!stamp.length && first->quoted) {
         stamp = find_stamp(reader, first->text, first->text + first->length);
         const char *rest = mltl_skip_padding(first->text + stamp.length, first->text + first->length, ',');
-        *first = (mltl_cell){rest, first->length - (size_t)(rest - first->text), true};
+        *first = (mltl_text){rest, first->length - (size_t)(rest - first->text), true};
     }
     /* In one column, "" is how a writer keeps an empty cell from passing for a blank line. */
     bool is_empty_cell = reader->width == 1 && found.width == 1;
@@ -169,7 +163,7 @@ static mltl_read read_row(mltl_reader *reader, const char *start, const char *fi
     return pass(reader, end, found.scanner.line_breaks);
 }
 
-mltl_read mltl_read_carefully(mltl_reader *reader)
+mltl_reading mltl_read_carefully(mltl_reader *reader)
 {
     const char *end = mltl_line_end(reader->at, reader->end);
     if ((size_t)(end - reader->at) > MLTL_MAX_LINE_BYTES) return fail_length(reader, false);
@@ -185,7 +179,7 @@ mltl_read mltl_read_carefully(mltl_reader *reader)
         return reader->failed ? MLTL_READ_FAILED : pass(reader, end, 0);
     if (reader->blank_rows) {
         reader->blank_rows--;
-        reader->cells[0] = mltl_cell_of("");
+        reader->cells[0] = mltl_text_of("");
         return add_row(reader, reader->blank_line++, reader->steps);
     }
     return read_row(reader, start, end);

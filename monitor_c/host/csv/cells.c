@@ -35,7 +35,7 @@ static uint32_t count_line_breaks(const char *at, const char *limit)
     return count;
 }
 
-bool mltl_next_cell(mltl_scanner *scanner, mltl_cell *cell)
+bool mltl_next_cell(mltl_scanner *scanner, mltl_text *cell)
 {
     if (scanner->done) return false;
     const char *limit = scanner->limit;

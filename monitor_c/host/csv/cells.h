@@ -29,7 +29,7 @@ static inline mltl_scanner mltl_scan(const char *start, const char *limit, char 
 }
 
 /* False when the row has no more cells. */
-bool mltl_next_cell(mltl_scanner *scanner, mltl_cell *cell);
+bool mltl_next_cell(mltl_scanner *scanner, mltl_text *cell);
 
 const char *mltl_skip_padding(const char *at, const char *limit, char separator);
 const char *mltl_line_end(const char *at, const char *limit);

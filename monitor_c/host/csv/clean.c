@@ -1,151 +1,150 @@
-/* The quick path for plain rows. It reports nothing: a row that it cannot take is left to careful.c.
- *
- * No loop here checks for the end of the buffer, since the quote that stands there stops each of them. */
-#include <stdlib.h>
-
+/* The second half of the quick path: reading outlined rows a column at a time, so that unused columns cost
+ * nothing and each loop meets cells of one kind. It reports nothing: a bad row is left to careful.c. */
 #include "numbers.h"
 #include "state.h"
 
-enum { MAX_INT_DIGITS = 9 /* that cannot overflow */ };
+#define ONES UINT64_C(0x0101010101010101)
 
-bool mltl_plan_moves(mltl_reader *reader)
+/* Of 8 bytes from which '0' has been taken away, the lowest bit of each that was no digit. */
+static inline uint64_t find_non_digits(uint64_t bytes)
 {
-    if (!reader->signal_count || !reader->width) return true;
-    mltl_move *moves = calloc(reader->width, sizeof *moves);
-    if (!moves) return false;
-    for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
-        mltl_move *move = &moves[reader->column_of[signal]];
-        if (move->column) { /* two signals share it */
-            free(moves);
-            return true;
-        }
-        *move = (mltl_move){(int)reader->signals[signal].type, signal, reader->rows.columns[signal]};
+    return (((bytes & ONES * 0x7F) + ONES * (0x80 - 10)) | bytes) >> 7 & ONES;
+}
+
+/* The last `length` of 8 such bytes are the text, and the others are zero digits. */
+static inline uint64_t load_digits(const char *at, size_t length)
+{
+    return (mltl_load_8(at) ^ ONES * '0') << (64 - 8 * length);
+}
+
+/* Joins neighbouring digits, then pairs, then fours. */
+static inline uint32_t join_digits(uint64_t bytes)
+{
+    bytes = (bytes * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
+    bytes = (bytes * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+    return (uint32_t)(bytes * (UINT64_C(10000) << 32 | 1) >> 32);
+}
+
+/* Appends a stretch of digits to `*value`. False if it holds anything else. */
+static inline bool add_digits(const char *at, size_t length, uint64_t *value)
+{
+    while (length) {
+        size_t count = length < 8 ? length : 8;
+        uint64_t bytes = load_digits(at, count);
+        if (find_non_digits(bytes)) return false;
+        *value = *value * (uint32_t)mltl_powers_of_ten[count] + join_digits(bytes);
+        at += count;
+        length -= count;
     }
-    uint32_t count = 0;
-    for (uint32_t column = 0; column < reader->width; column++) {
-        if (moves[column].column) moves[count++] = moves[column];
-        else if (count && moves[count - 1].kind == MLTL_MOVE_SKIP) moves[count - 1].operand++;
-        else moves[count++] = (mltl_move){MLTL_MOVE_SKIP, 1, NULL};
-    }
-    reader->moves = moves;
-    reader->move_count = count;
     return true;
 }
 
-/* Each quick reader gives the place where it stopped, which must be the cell's end, or NULL. */
-
-static inline const char *add_digits(const char *at, uint64_t *value)
-{
-    for (unsigned digit; (digit = (unsigned)(unsigned char)*at - '0') < 10; at++) *value = *value * 10 + digit;
-    return at;
-}
-
-static inline const char *quick_bool(const char *at, uint8_t *cell)
+static inline bool quick_bool(const char *at, size_t length, uint8_t *cell)
 {
     *cell = (uint8_t)(*at - '0');
-    return *cell < 2 ? at + 1 : NULL;
+    return length == 1 && *cell < 2;
 }
 
-static inline const char *quick_int(const char *at, int32_t *cell)
+static inline bool quick_int(const char *at, size_t length, int32_t *cell)
 {
     bool negative = *at == '-';
-    const char *first = at + negative;
     uint64_t value = 0;
-    at = add_digits(first, &value);
-    if (at == first || at - first > MAX_INT_DIGITS) return NULL;
+    length -= negative;
+    if (length - 1 >= 10 || !add_digits(at + negative, length, &value) || value > INT32_MAX) return false;
     *cell = negative ? -(int32_t)value : (int32_t)value;
-    return at;
+    return true;
 }
 
-static inline const char *quick_float(const char *at, char mark, double *cell)
+static bool long_decimal(const char *at, size_t length, char mark, double *value)
 {
-    bool negative = *at == '-';
-    const char *first = at + negative;
+    if (length - 1 > MLTL_MAX_SHORT_DIGITS + 1) return false;
+    size_t whole = 0;
+    while (mltl_is_digit(at[whole])) whole++;
+    size_t decimals = whole < length ? length - whole - 1 : 0;
+    if (whole < length && (at[whole] != mark || !decimals)) return false;
     uint64_t digits = 0;
-    at = add_digits(first, &digits);
-    size_t whole = (size_t)(at - first), decimals = 0;
-    if (*at == mark) {
-        first = at + 1;
-        at = add_digits(first, &digits);
-        decimals = (size_t)(at - first);
-        if (!decimals) return NULL;
-    }
-    if (whole + decimals - 1 >= MLTL_MAX_SHORT_DIGITS) return NULL;
-    *cell = mltl_decimal(digits, (unsigned)decimals) * (negative ? -1.0 : 1.0);
-    return at;
+    if (whole + decimals - (*at == '0') > MLTL_MAX_SHORT_DIGITS || !add_digits(at, whole, &digits) ||
+        !add_digits(at + whole + 1, decimals, &digits))
+        return false;
+    *value = mltl_decimal(digits, (unsigned)decimals);
+    return true;
 }
 
-static inline const char *quick_skip(const char *at, char separator, uint32_t columns)
+static inline bool quick_float(const char *at, size_t length, char mark, double *cell)
 {
-    for (;; at++) {
-        if (*at == separator) {
-            if (--columns == 0) return at;
-        } else if ((unsigned char)*at <= '"' && (*at == '"' || mltl_is_line_end(*at))) {
-            return columns == 1 ? at : NULL;
-        }
+    static const double signs[] = {1, -1};
+    bool negative = *at == '-';
+    at += negative;
+    length -= negative;
+    if (length - 1 >= 8) {
+        if (!long_decimal(at, length, mark, cell)) return false;
+        *cell *= signs[negative];
+        return true;
     }
+    uint64_t bytes = load_digits(at, length), other = find_non_digits(bytes);
+    unsigned decimals = 0;
+    if (other) {
+        unsigned place = mltl_lowest_bit(other);
+        if ((other & (other - 1)) || place == 56 || (char)(bytes >> place) != (mark ^ '0')) return false;
+        decimals = 7 - place / 8;
+        bytes = (bytes & (other - 1)) << 8 | (bytes & -(other << 8));
+    }
+    *cell = mltl_decimal(join_digits(bytes), decimals) * signs[negative];
+    return true;
 }
 
-/* For quotes, padding, words and exponents, which need not slow down the row's other cells. */
-static const char *read_cells(mltl_reader *reader, const mltl_move *move, size_t row, const char *at)
+/* For padding, words, exponents and held values, which need not slow down the other cells. */
+static bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row, const char *at, const char *end)
 {
-    mltl_scanner scanner = mltl_scan(at, reader->end, reader->separator);
-    mltl_cell cell = {0};
-    bool skip = move->kind == MLTL_MOVE_SKIP;
-    for (uint32_t left = skip ? move->operand : 1; left; left--) {
-        if (!mltl_next_cell(&scanner, &cell) || scanner.line_breaks || scanner.at == reader->end) return NULL;
-        /* It may be a comment or `@T`. */
-        if (move == reader->moves && cell.length && (*cell.text == '#' || *cell.text == '@')) return NULL;
-    }
-    if (!skip && mltl_store_cell(reader, move->operand, row, cell) != MLTL_CELL_FINE) return NULL;
-    return scanner.at - !scanner.done;
+    mltl_scanner scanner = mltl_scan(at < end ? at : end, end, reader->separator);
+    mltl_text cell;
+    mltl_next_cell(&scanner, &cell);
+    /* Whether a blank line is a row depends on what follows it. */
+    if (cell.length == 0 && reader->width == 1) return false;
+    return mltl_store_cell(reader, signal, row, cell, false) == MLTL_CELL_FINE;
 }
 
-/* Gives the end of the row's line, or NULL. */
-static inline const char *read_row(mltl_reader *reader, const mltl_move *move, const mltl_move *last,
-                                   char separator, char mark, size_t row, const char *at)
+/* Gives the number of rows before the first bad cell. `type` is a constant wherever this is inlined. */
+static inline __attribute__((always_inline)) size_t read_column(mltl_reader *reader, uint32_t signal,
+                                                                mltl_type type, size_t rows)
 {
-    for (;; move++, at++) {
-        while (*at == ' ') at++;
-        const char *start = at;
-        if (move->kind == MLTL_MOVE_BOOL) at = quick_bool(at, (uint8_t *)move->column + row);
-        else if (move->kind == MLTL_MOVE_FLOAT) at = quick_float(at, mark, (double *)move->column + row);
-        else if (move->kind == MLTL_MOVE_INT) at = quick_int(at, (int32_t *)move->column + row);
-        else at = quick_skip(at, separator, move->operand);
-
-        if (move == last) {
-            if (at && mltl_is_line_end(*at)) return at;
-            at = read_cells(reader, move, row, start);
-            return at && *at != separator ? at : NULL;
-        }
-        if (!at || *at != separator) {
-            at = read_cells(reader, move, row, start);
-            if (!at || *at != separator) return NULL;
+    uint32_t column = reader->column_of[signal];
+    /* Until a decimal mark is known, a digit stands in for it, and so matches none. */
+    const mltl_column_text in = {reader->at, reader->cell_ends + column, reader->width, column ? ' ' : '\n',
+                                 reader->mark ? reader->mark : '0'};
+    void *cells = (char *)reader->rows.columns[signal] + reader->rows.count * mltl_cell_bytes(type);
+    for (size_t first = 0; first < rows; first += 64) {
+        size_t count = rows - first < 64 ? rows - first : 64;
+        uint64_t left = UINT64_MAX >> (64 - count);
+#ifdef MLTL_SSE2
+        if (type == MLTL_FLOAT && reader->mark && __builtin_cpu_supports("avx2"))
+            left &= ~mltl_avx2_floats(&in, first, count, (double *)cells + first);
+#endif
+        for (; left; left &= left - 1) {
+            size_t row = first + mltl_lowest_bit(left);
+            const uint32_t *end = in.ends + row * in.stride;
+            const char *at = in.text + (end[-1] + 1u);
+            at += *at == in.filler;
+            size_t length = (size_t)(in.text + *end - at);
+            bool done = type == MLTL_BOOL  ? quick_bool(at, length, (uint8_t *)cells + row)
+                        : type == MLTL_INT ? quick_int(at, length, (int32_t *)cells + row)
+                                           : quick_float(at, length, in.mark, (double *)cells + row);
+            if (!done && !store_slowly(reader, signal, reader->rows.count + row, at, in.text + *end)) return row;
         }
     }
+    return rows;
 }
 
-void mltl_read_clean_rows(mltl_reader *reader, size_t limit)
+size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit)
 {
-    const mltl_move *moves = reader->moves, *last = moves + reader->move_count - 1;
-    const char *at = reader->at, *end = reader->end;
-    char separator = reader->separator;
-    size_t first = reader->rows.count, row = first;
-    for (; row < first + limit; row++) {
-        if (moves->kind == MLTL_MOVE_SKIP) {
-            char lead = *mltl_skip_padding(at, end, separator);
-            if (lead == '#' || lead == '@') break;
+    size_t rows = mltl_outline_rows(reader, limit);
+    for (uint32_t signal = 0; signal < reader->signal_count && rows; signal++) {
+        switch (reader->signals[signal].type) {
+        case MLTL_BOOL: rows = read_column(reader, signal, MLTL_BOOL, rows); break;
+        case MLTL_INT: rows = read_column(reader, signal, MLTL_INT, rows); break;
+        case MLTL_FLOAT: rows = read_column(reader, signal, MLTL_FLOAT, rows); break;
         }
-        /* Until a mark is known, a digit stands in for it: none can follow a run of digits. */
-        const char *line_end = read_row(reader, moves, last, separator, reader->mark ? reader->mark : '0', row, at);
-        if (!line_end || (*line_end == '\r' && line_end + 1 == end)) break;
-        at = line_end + 1;
-        if (*line_end == '\r' && *at == '\n') at++;
     }
-    int64_t *ends = reader->rows.ends + first, step = (int64_t)reader->steps;
-    for (size_t added = 0; added < row - first; added++) ends[added] = step++;
-    reader->steps = (uint64_t)step;
-    reader->line += row - first;
-    reader->rows.count = row;
-    reader->at = at;
+    if (rows) reader->at = mltl_next_line(reader->at + reader->line_ends[rows - 1], reader->end);
+    return rows;
 }

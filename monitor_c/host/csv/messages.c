@@ -20,7 +20,7 @@ static size_t printable_length(const unsigned char *text, size_t room)
 }
 
 /* Quoted and cut short, with nothing in it that a terminal would obey. */
-mltl_shown mltl_show(mltl_cell cell)
+mltl_shown mltl_show(mltl_text cell)
 {
     const unsigned char *text = (const unsigned char *)cell.text;
     mltl_shown shown = {"'"};
@@ -46,11 +46,11 @@ mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column)
     for (uint32_t signal = 0; signal < reader->signal_count; signal++)
         if (reader->column_of[signal] == column)
             sprintf(shown.text + length, " (signal %.300s)",
-                    mltl_show(mltl_cell_of(reader->signals[signal].name)).text);
+                    mltl_show(mltl_text_of(reader->signals[signal].name)).text);
     return shown;
 }
 
-mltl_read mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
+mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
 {
     int length = sprintf(reader->error, "%.4096s:%" PRIu64 ": error: ", reader->name, line);
     va_list arguments;
@@ -72,7 +72,7 @@ static const char *complaint(const mltl_signal *signal, mltl_cell_status status)
     return signal->type == MLTL_INT ? "is not an int" : "is not a float";
 }
 
-mltl_read mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mltl_cell_status status)
+mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mltl_cell_status status)
 {
     const mltl_signal *signal = &reader->signals[index];
     mltl_shown column = mltl_show_column(reader, reader->column_of[index]);
@@ -81,11 +81,11 @@ mltl_read mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mlt
                          reader->hold ? ", and there is no earlier value to hold"
                                       : "; --missing hold would repeat the last value");
 
-    mltl_cell cell = reader->cells[reader->column_of[index]];
+    mltl_text cell = reader->cells[reader->column_of[index]];
     mltl_shown nearest = {""};
     size_t fewest = SIZE_MAX;
     for (uint32_t i = 0; status == MLTL_CELL_UNREADABLE && i < signal->member_count; i++) {
-        mltl_cell member = mltl_cell_of(reader->members[signal->first_member + i].name);
+        mltl_text member = mltl_text_of(reader->members[signal->first_member + i].name);
         size_t edits = mltl_name_distance(cell, member);
         if (edits < fewest) {
             fewest = edits;
@@ -96,7 +96,7 @@ mltl_read mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mlt
                      complaint(signal, status), *nearest.text ? "; the nearest is " : "", nearest.text);
 }
 
-mltl_read mltl_fail_width(mltl_reader *reader, size_t width)
+mltl_reading mltl_fail_width(mltl_reader *reader, size_t width)
 {
     bool is_short = width < reader->width;
     return mltl_fail(reader, reader->line, "the row is too %s: it has %zu cell%s and the %s has %" PRIu32

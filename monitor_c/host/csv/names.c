@@ -8,9 +8,9 @@ enum { MAX_COMPARED = 64 };
 static int lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c; }
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
-mltl_cell mltl_cell_of(const char *text) { return (mltl_cell){text, strlen(text), false}; }
+mltl_text mltl_text_of(const char *text) { return (mltl_text){text, strlen(text), false}; }
 
-static int compare(mltl_cell a, mltl_cell b, bool ignore_case)
+static int compare(mltl_text a, mltl_text b, bool ignore_case)
 {
     size_t i = 0, j = 0;
     for (; i < a.length && j < b.length; i++, j++) {
@@ -22,8 +22,8 @@ static int compare(mltl_cell a, mltl_cell b, bool ignore_case)
     return (i < a.length) - (j < b.length);
 }
 
-bool mltl_same_text(mltl_cell a, mltl_cell b) { return compare(a, b, false) == 0; }
-bool mltl_same_but_for_case(mltl_cell a, mltl_cell b) { return compare(a, b, true) == 0; }
+bool mltl_same_text(mltl_text a, mltl_text b) { return compare(a, b, false) == 0; }
+bool mltl_same_but_for_case(mltl_text a, mltl_text b) { return compare(a, b, true) == 0; }
 
 static int order(const void *left, const void *right)
 {
@@ -38,7 +38,7 @@ void mltl_sort_names(mltl_names names)
 }
 
 /* The first name whose comparison with `text` gives at least `threshold`. */
-static size_t bound(mltl_names sorted, mltl_cell text, int threshold)
+static size_t bound(mltl_names sorted, mltl_text text, int threshold)
 {
     size_t low = 0, high = sorted.count;
     while (low < high) {
@@ -49,14 +49,14 @@ static size_t bound(mltl_names sorted, mltl_cell text, int threshold)
     return low;
 }
 
-mltl_names mltl_find_names(mltl_names sorted, mltl_cell text)
+mltl_names mltl_find_names(mltl_names sorted, mltl_text text)
 {
     if (!sorted.count) return sorted;
     size_t first = bound(sorted, text, 0);
     return (mltl_names){sorted.items + first, bound(sorted, text, 1) - first};
 }
 
-size_t mltl_name_distance(mltl_cell wanted, mltl_cell found)
+size_t mltl_name_distance(mltl_text wanted, mltl_text found)
 {
     size_t width = smaller(wanted.length, MAX_COMPARED), edits[MAX_COMPARED + 1];
     for (size_t i = 0; i <= width; i++) edits[i] = i;

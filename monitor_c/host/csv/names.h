@@ -5,7 +5,7 @@
 #include "reader.h"
 
 typedef struct mltl_name {
-    mltl_cell text;
+    mltl_text text;
     uint32_t index; /* of its column or signal */
 } mltl_name;
 
@@ -14,16 +14,16 @@ typedef struct mltl_names {
     size_t count;
 } mltl_names;
 
-mltl_cell mltl_cell_of(const char *text);
-bool mltl_same_text(mltl_cell a, mltl_cell b);
-bool mltl_same_but_for_case(mltl_cell a, mltl_cell b);
+mltl_text mltl_text_of(const char *text);
+bool mltl_same_text(mltl_text a, mltl_text b);
+bool mltl_same_but_for_case(mltl_text a, mltl_text b);
 
 void mltl_sort_names(mltl_names names);
 
 /* Those of the sorted names that equal `text` but for case. */
-mltl_names mltl_find_names(mltl_names sorted, mltl_cell text);
+mltl_names mltl_find_names(mltl_names sorted, mltl_text text);
 
 /* How many edits turn `wanted` into `found`, where any added ending, such as a unit, counts as one. */
-size_t mltl_name_distance(mltl_cell wanted, mltl_cell found);
+size_t mltl_name_distance(mltl_text wanted, mltl_text found);
 
 #endif

@@ -100,15 +100,15 @@ static double convert(const char *at, const char *end, int exponent)
     return mltl_scale(value, exponent);
 }
 
-static bool parse_word(mltl_cell word, double *value)
+static bool parse_word(mltl_text word, double *value)
 {
-    bool is_nan = mltl_same_but_for_case(word, mltl_cell_of("nan"));
+    bool is_nan = mltl_same_but_for_case(word, mltl_text_of("nan"));
     *value = is_nan ? NAN : INFINITY;
-    return is_nan || mltl_same_but_for_case(word, mltl_cell_of("inf")) ||
-           mltl_same_but_for_case(word, mltl_cell_of("infinity"));
+    return is_nan || mltl_same_but_for_case(word, mltl_text_of("inf")) ||
+           mltl_same_but_for_case(word, mltl_text_of("infinity"));
 }
 
-bool mltl_parse_number(mltl_cell cell, bool decimal_comma, mltl_number *number)
+bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number)
 {
     const char *at = cell.text, *end = at + cell.length;
     bool negative = take_sign(&at, end);
@@ -122,7 +122,7 @@ bool mltl_parse_number(mltl_cell cell, bool decimal_comma, mltl_number *number)
     }
     number->like_grouped = decimals == 3 && whole >= 1 && whole <= 3 && *first != '0' && at == end;
     if (whole + decimals == 0) {
-        if (!parse_word((mltl_cell){first, (size_t)(end - first), false}, &number->value)) return false;
+        if (!parse_word((mltl_text){first, (size_t)(end - first), false}, &number->value)) return false;
     } else {
         if (!parse_exponent(at, end, &exponent)) return false;
         number->value = convert(first, at, exponent - decimals);

@@ -29,6 +29,6 @@ static inline double mltl_decimal(uint64_t digits, unsigned decimals)
 }
 
 /* False unless the whole cell is a number, `inf`, `infinity` or `nan`. */
-bool mltl_parse_number(mltl_cell cell, bool decimal_comma, mltl_number *number);
+bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number);
 
 #endif

@@ -50,7 +50,7 @@ static line cut(mltl_reader *reader, line text, char separator)
     text.separator = separator;
     text.width = text.values = text.texts = text.names = 0;
     reader->search.serial++;
-    mltl_cell cell;
+    mltl_text cell;
     for (mltl_scanner scanner = mltl_scan(text.start, text.end, separator); mltl_next_cell(&scanner, &cell);) {
         if (text.width++ == 0) cell = mltl_first_heading(cell);
         if (cell.length == 0) continue;
@@ -202,7 +202,7 @@ static line nameless_header(mltl_reader *reader, line model, line *title)
     return fitting.start || numbered || !last.start ? fitting : sniff(reader, last);
 }
 
-static mltl_read skip_byte_order_mark(mltl_reader *reader)
+static mltl_reading skip_byte_order_mark(mltl_reader *reader)
 {
     size_t size = (size_t)(reader->end - reader->at);
     if (size >= 2 && (!memcmp(reader->at, "\xFF\xFE", 2) || !memcmp(reader->at, "\xFE\xFF", 2)))
@@ -211,7 +211,7 @@ static mltl_read skip_byte_order_mark(mltl_reader *reader)
     return MLTL_READ_READY;
 }
 
-mltl_read mltl_read_preamble(mltl_reader *reader)
+mltl_reading mltl_read_preamble(mltl_reader *reader)
 {
     if (skip_byte_order_mark(reader) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
     if (!find_first_row(reader) && (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES)
@@ -231,13 +231,14 @@ mltl_read mltl_read_preamble(mltl_reader *reader)
     if (!header.start && title.start)
         return mltl_fail(reader, title.number, "%s is neither a row nor a header for the rows below; a trace "
                          "without a header can have no title, unless it starts with #",
-                         mltl_show((mltl_cell){title.start, (size_t)(title.end - title.start), false}).text);
+                         mltl_show((mltl_text){title.start, (size_t)(title.end - title.start), false}).text);
 
     if (header.start) model = header;
     reader->header_line = model.number ? model.number : 1;
     if (model.width > MLTL_MAX_COLUMNS)
         return mltl_fail(reader, reader->header_line, "the trace has more than %u columns", MLTL_MAX_COLUMNS);
     reader->separator = model.start ? model.separator : ',';
+    if (reader->separator == ',') reader->mark = '.';
     reader->width = header.start || !model.commented ? (uint32_t)model.width : 0;
     if (header.start) {
         if (!mltl_keep_header(reader, header.start, header.end)) return mltl_fail(reader, 1, "out of memory");

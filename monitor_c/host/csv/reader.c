@@ -34,13 +34,13 @@ static bool index_names(mltl_reader *reader)
     for (uint32_t i = 0; i < reader->signal_count; i++) {
         const mltl_signal *signal = &reader->signals[i];
         if (signal->binding != MLTL_BIND_COLUMN)
-            wanted->items[wanted->count++] = (mltl_name){mltl_cell_of(signal->header), i};
+            wanted->items[wanted->count++] = (mltl_name){mltl_text_of(signal->header), i};
         if (signal->member_count && signal->first_member + signal->member_count > member_count)
             member_count = signal->first_member + signal->member_count;
     }
     if (!(members->items = calloc((size_t)member_count + 1, sizeof *members->items))) return false;
     for (uint32_t i = 0; i < member_count; i++)
-        members->items[members->count++] = (mltl_name){mltl_cell_of(reader->members[i].name), i};
+        members->items[members->count++] = (mltl_name){mltl_text_of(reader->members[i].name), i};
     mltl_sort_names(*wanted);
     mltl_sort_names(*members);
     return true;
@@ -54,7 +54,7 @@ mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint3
     *reader = (mltl_reader){.name = name, .signals = signals, .members = members, .signal_count = signal_count,
                             .hold = hold, .block_rows = block_rows ? block_rows : 1, .line = 1};
     /* These two are sized for the limits, and a normal trace touches little of them. */
-    reader->at = reader->end = reader->buffer = malloc(MLTL_MAX_LINE_BYTES + MLTL_READ_BYTES + MLTL_BUFFER_SLACK);
+    reader->buffer = malloc(MLTL_MAX_LINE_BYTES + MLTL_READ_BYTES + 2 * MLTL_BUFFER_SLACK);
     reader->cells = malloc(MLTL_MAX_COLUMNS * sizeof *reader->cells);
     reader->column_of = calloc((size_t)signal_count + 1, sizeof *reader->column_of);
     reader->search.last_named = calloc((size_t)signal_count + 1, sizeof *reader->search.last_named);
@@ -63,7 +63,8 @@ mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint3
         mltl_reader_free(reader);
         return NULL;
     }
-    memset(reader->end, '"', MLTL_BUFFER_SLACK);
+    memset(reader->buffer, '"', 2 * MLTL_BUFFER_SLACK);
+    reader->at = reader->end = reader->buffer + MLTL_BUFFER_SLACK;
     return reader;
 }
 
@@ -72,7 +73,7 @@ void mltl_reader_free(mltl_reader *reader)
     if (!reader) return;
     void *parts[] = {reader->buffer,       reader->cells,          reader->column_of,
                      reader->storage,      reader->rows.columns,   reader->rows.ends,
-                     reader->header,       reader->headings.items, reader->moves,
+                     reader->header,       reader->headings.items, reader->outline,
                      reader->wanted.items, reader->member_names.items, reader->search.last_named};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
     free(reader);
@@ -81,9 +82,10 @@ void mltl_reader_free(mltl_reader *reader)
 char *mltl_reader_space(mltl_reader *reader)
 {
     size_t kept = (size_t)(reader->end - reader->at);
-    if (reader->at != reader->buffer) memmove(reader->buffer, reader->at, kept);
-    reader->at = reader->buffer;
-    return reader->end = reader->buffer + kept;
+    char *start = reader->buffer + MLTL_BUFFER_SLACK;
+    if (reader->at != start) memmove(start, reader->at, kept);
+    reader->at = start;
+    return reader->end = start + kept;
 }
 
 void mltl_reader_supply(mltl_reader *reader, size_t bytes)
@@ -95,13 +97,29 @@ void mltl_reader_supply(mltl_reader *reader, size_t bytes)
     reader->after_return = false;
 }
 
-mltl_read mltl_reader_start(mltl_reader *reader)
+static bool prepare_quick_paths(mltl_reader *reader)
+{
+    if (!reader->signal_count || !reader->width) return true;
+    reader->all_bool = true;
+    for (uint32_t signal = 0; signal < reader->signal_count; signal++)
+        reader->all_bool &= reader->signals[signal].type == MLTL_BOOL;
+    /* The scan goes on to the end of its 64 bytes, and writes a few entries more. */
+    size_t room = MLTL_OUTLINED_CELLS + reader->width + 128;
+    if (!(reader->outline = calloc(2 * room, sizeof *reader->outline))) return false;
+    reader->outline[0] = UINT32_MAX;
+    reader->cell_ends = reader->outline + 1;
+    reader->line_ends = reader->outline + room;
+    reader->reach = 1;
+    return true;
+}
+
+mltl_reading mltl_reader_start(mltl_reader *reader)
 {
     if (reader->failed) return MLTL_READ_FAILED;
     if (reader->started) return MLTL_READ_READY;
-    mltl_read state = mltl_read_preamble(reader);
+    mltl_reading state = mltl_read_preamble(reader);
     if (state == MLTL_READ_READY) state = mltl_bind_signals(reader);
-    if (state == MLTL_READ_READY && !mltl_plan_moves(reader)) state = mltl_fail(reader, 1, "out of memory");
+    if (state == MLTL_READ_READY && !prepare_quick_paths(reader)) state = mltl_fail(reader, 1, "out of memory");
     reader->started = state == MLTL_READ_READY;
     return state;
 }
@@ -116,19 +134,44 @@ static void begin_block(mltl_reader *reader)
     reader->rows.count = 0;
 }
 
-mltl_read mltl_reader_next(mltl_reader *reader, uint64_t last_step)
+/* Counts rows that are each one line and one step. */
+static size_t add_rows(mltl_reader *reader, size_t count)
 {
-    mltl_read state = mltl_reader_start(reader);
+    int64_t *ends = reader->rows.ends + reader->rows.count, first = (int64_t)reader->steps;
+    for (size_t row = 0; row < count; row++) ends[row] = first + (int64_t)row;
+    reader->rows.count += count;
+    reader->steps += count;
+    reader->line += count;
+    return count;
+}
+
+static void read_quickly(mltl_reader *reader, size_t limit)
+{
+    if (reader->all_bool) limit -= add_rows(reader, mltl_read_grid_rows(reader, limit));
+    for (bool going = true; limit && going;) {
+        size_t hoped = limit < reader->reach ? limit : reader->reach;
+        size_t rows = add_rows(reader, mltl_read_clean_rows(reader, hoped));
+        limit -= rows;
+        going = rows == hoped;
+        /* Work past a row that is not plain is wasted, so a trace with many such rows gets a short reach. */
+        if (!going) reader->reach = rows + 1;
+        else if (2 * reader->reach * reader->width <= MLTL_OUTLINED_CELLS) reader->reach *= 2;
+    }
+}
+
+mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step)
+{
+    mltl_reading state = mltl_reader_start(reader);
     mltl_rows *rows = &reader->rows;
     if (last_step > MLTL_MAX_STEPS) last_step = MLTL_MAX_STEPS;
     begin_block(reader);
     while (state == MLTL_READ_READY && rows->count < reader->block_rows) {
         if (rows->count && reader->steps > last_step) break;
-        /* The clean path knows no limit on a line's length, and keeps no cells for the caller to look at. */
-        if (reader->moves && !reader->blank_rows && reader->steps < last_step &&
+        /* The quick paths know no limit on a line's length, and keep no cells for the caller to look at. */
+        if (reader->outline && !reader->blank_rows && reader->steps < last_step &&
             (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES) {
             size_t room = reader->block_rows - rows->count;
-            mltl_read_clean_rows(reader, last_step - reader->steps < room ? last_step - reader->steps : room);
+            read_quickly(reader, last_step - reader->steps < room ? (size_t)(last_step - reader->steps) : room);
         }
         if (rows->count < reader->block_rows) state = mltl_read_carefully(reader);
     }
@@ -139,4 +182,4 @@ const mltl_rows *mltl_reader_rows(const mltl_reader *reader) { return &reader->r
 const char *mltl_reader_error(const mltl_reader *reader) { return reader->error; }
 uint32_t mltl_reader_column(const mltl_reader *reader, uint32_t signal) { return reader->column_of[signal]; }
 uint64_t mltl_reader_line(const mltl_reader *reader) { return reader->row_line; }
-mltl_cell mltl_reader_cell(const mltl_reader *reader, uint32_t column) { return reader->cells[column]; }
+mltl_text mltl_reader_cell(const mltl_reader *reader, uint32_t column) { return reader->cells[column]; }

@@ -6,8 +6,12 @@
 #include "detail/words.h"
 #include "names.h"
 
-/* A quote stands after the buffered text, where it stops the clean path. This many bytes there may be read. */
+/* A quote stands after the buffered text, where it stops the quick paths. This many bytes may be read
+ * there, and before the text. */
 enum { MLTL_BUFFER_SLACK = 64 };
+
+/* The most cells to outline at once, unless one row has more: they and their text stay in the nearest cache. */
+enum { MLTL_OUTLINED_CELLS = 3072 };
 
 typedef enum mltl_cell_status {
     MLTL_CELL_FINE,
@@ -17,13 +21,6 @@ typedef enum mltl_cell_status {
     MLTL_CELL_OUT_OF_RANGE,
     MLTL_CELL_MIXED_MARKS
 } mltl_cell_status;
-
-/* What the clean path does with a needed column, or with a stretch of unused ones. */
-typedef struct mltl_move {
-    enum { MLTL_MOVE_BOOL = MLTL_BOOL, MLTL_MOVE_INT, MLTL_MOVE_FLOAT, MLTL_MOVE_SKIP } kind;
-    uint32_t operand; /* the signal, or how many columns to skip */
-    void *column;
-} mltl_move;
 
 /* The search for the first row, which goes on as text arrives. */
 typedef struct mltl_search {
@@ -57,17 +54,20 @@ struct mltl_reader {
     char *header;          /* a copy; NULL if the trace has none */
     uint64_t header_line;  /* or the first row's, if the trace has none */
     mltl_names headings;   /* sorted */
-    mltl_move *moves;      /* NULL if every row needs the careful path */
-    uint32_t move_count;
-    char mark;             /* the decimal mark that came first */
-    bool mark_is_sure[2];  /* for point and comma: it stood where it could not part thousands */
-    bool mark_is_doubtful[2];
+    char mark;             /* the decimal mark that came first, or 0 */
+    bool mark_is_doubtful; /* where it came first, it could have parted thousands */
+
+    bool all_bool;
+    size_t reach;        /* how many rows to outline at once */
+    uint32_t *outline;   /* the memory of the next two, which hold offsets from `at` */
+    uint32_t *cell_ends; /* with -1 before the first */
+    uint32_t *line_ends;
 
     mltl_rows rows;        /* each column has one more cell, before its first, for the row above the block */
     void *storage;
     uint32_t block_rows;
     uint64_t steps;
-    mltl_cell *cells;      /* of the last row that took the careful path */
+    mltl_text *cells;      /* of the last row that took the careful path */
     uint64_t row_line;     /* likewise */
     uint64_t blank_rows;   /* in a one-column trace: empty lines that are cells if a row follows */
     uint64_t blank_line;   /* the first of them */
@@ -79,31 +79,49 @@ struct mltl_reader {
 typedef struct mltl_shown {
     char text[400];
 } mltl_shown;
-mltl_shown mltl_show(mltl_cell cell);
+mltl_shown mltl_show(mltl_text cell);
 mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column);
-mltl_read mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
+mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-mltl_read mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t signal, mltl_cell_status status);
-mltl_read mltl_fail_width(mltl_reader *reader, size_t width);
+mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t signal, mltl_cell_status status);
+mltl_reading mltl_fail_width(mltl_reader *reader, size_t width);
 
-/* values.c */
-mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_cell cell);
-mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_cell cell);
-bool mltl_is_value(const mltl_reader *reader, mltl_cell cell, char separator);
+/* values.c. Only a caller that goes through the cells `in_order` may store the first decimal mark. */
+mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell);
+mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell,
+                                 bool in_order);
+bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator);
 
 /* preamble.c: finds the header, the separator and the width, and moves past the header. */
-mltl_read mltl_read_preamble(mltl_reader *reader);
+mltl_reading mltl_read_preamble(mltl_reader *reader);
 
 /* binding.c */
-mltl_cell mltl_first_heading(mltl_cell cell);
+mltl_text mltl_first_heading(mltl_text cell);
 bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end);
-mltl_read mltl_bind_signals(mltl_reader *reader);
+mltl_reading mltl_bind_signals(mltl_reader *reader);
 
 /* careful.c: takes one line of any form, which adds one row or none. */
-mltl_read mltl_read_carefully(mltl_reader *reader);
+mltl_reading mltl_read_carefully(mltl_reader *reader);
 
-/* clean.c: adds up to `limit` rows, stopping before the first line that is not a plain row. */
-bool mltl_plan_moves(mltl_reader *reader);
-void mltl_read_clean_rows(mltl_reader *reader, size_t limit);
+/* outline.c: fills `cell_ends` and `line_ends` for up to `limit` rows that have the right width and no quotes,
+ * and says how many they are. */
+size_t mltl_outline_rows(mltl_reader *reader, size_t limit);
+
+/* One column of the outlined rows. Row r's cell ends at text + ends[r * stride]. */
+typedef struct mltl_column_text {
+    const char *text;
+    const uint32_t *ends;
+    size_t stride;
+    char filler; /* what commonly stands between the end of the cell before and this one's text */
+    char mark;
+} mltl_column_text;
+
+/* avx2.c: tries up to 64 rows from `first` on, and sets a bit for each that it could read. */
+uint64_t mltl_avx2_floats(const mltl_column_text *column, size_t first, size_t count, double *cells);
+
+/* clean.c and grid.c: each stores up to `limit` rows after the block's last, moves `at` past them and says how
+ * many they were. It stops before the first line that is not of its kind. */
+size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit);
+size_t mltl_read_grid_rows(mltl_reader *reader, size_t limit);
 
 #endif

@@ -1,19 +1,21 @@
 /* Reading one cell as a value of its signal's type. */
+#include <string.h>
+
 #include "numbers.h"
 #include "state.h"
 
-static bool is_word(mltl_cell cell, const char *word) { return mltl_same_but_for_case(cell, mltl_cell_of(word)); }
+static bool is_word(mltl_text cell, const char *word) { return mltl_same_but_for_case(cell, mltl_text_of(word)); }
 
-static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_cell cell)
+static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell)
 {
     for (uint32_t i = 0; i < signal->member_count; i++) {
         const mltl_member *member = &reader->members[signal->first_member + i];
-        if (*member->name == *cell.text && mltl_same_text(cell, mltl_cell_of(member->name))) return member;
+        if (*member->name == *cell.text && mltl_same_text(cell, mltl_text_of(member->name))) return member;
     }
     return NULL;
 }
 
-static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_cell cell,
+static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
                               mltl_number *number)
 {
     *number = (mltl_number){0, 0, false};
@@ -38,31 +40,35 @@ static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *sign
     return value == (int32_t)value ? MLTL_CELL_FINE : MLTL_CELL_FRACTION;
 }
 
-mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_cell cell)
+mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell)
 {
     mltl_number number;
     return parse(reader, &reader->signals[signal], cell, &number);
 }
 
-/* False if the trace now has a number like 1.234 beside one like 2,5, or the other way round. */
-static bool note_mark(mltl_reader *reader, const mltl_number *number)
+/* Beside 2,5 the number 1.234 may be a thousand and more, and the other way round. */
+static bool accept_mark(mltl_reader *reader, const mltl_number *number, bool in_order)
 {
-    if (!reader->mark) reader->mark = number->mark;
-    (number->like_grouped ? reader->mark_is_doubtful : reader->mark_is_sure)[number->mark == ','] = true;
-    for (int mark = 0; mark < 2; mark++)
-        if (reader->mark_is_doubtful[mark] && !reader->mark_is_sure[mark] &&
-            (reader->mark_is_sure[!mark] || reader->mark_is_doubtful[!mark]))
-            return false;
+    if (!number->mark || number->mark == reader->mark) return true;
+    if (reader->mark) return !number->like_grouped && !reader->mark_is_doubtful;
+    if (!in_order) return false;
+    reader->mark = number->mark;
+    reader->mark_is_doubtful = number->like_grouped;
     return true;
 }
 
-mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_cell cell)
+mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell, bool in_order)
 {
     mltl_number number;
     mltl_cell_status status = parse(reader, &reader->signals[signal], cell, &number);
+    char *column = reader->rows.columns[signal];
+    if (status == MLTL_CELL_EMPTY && reader->hold && (reader->steps || row)) {
+        size_t size = mltl_cell_bytes(reader->signals[signal].type);
+        memcpy(column + row * size, column + row * size - size, size);
+        return MLTL_CELL_FINE;
+    }
     if (status != MLTL_CELL_FINE) return status;
-    if (number.mark && !note_mark(reader, &number)) return MLTL_CELL_MIXED_MARKS;
-    void *column = reader->rows.columns[signal];
+    if (!accept_mark(reader, &number, in_order)) return MLTL_CELL_MIXED_MARKS;
     switch (reader->signals[signal].type) {
     case MLTL_BOOL: ((uint8_t *)column)[row] = number.value != 0; break;
     case MLTL_INT: ((int32_t *)column)[row] = (int32_t)number.value; break;
@@ -73,7 +79,7 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
 
 /* Whether a cell belongs in a row rather than in a header, when its column is not yet known. What stands for
  * a missing value counts too, so that a first row with a gap is reported and not taken for a header. */
-bool mltl_is_value(const mltl_reader *reader, mltl_cell cell, char separator)
+bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator)
 {
     static const char *const words[] = {"true", "false", "n/a", "na", "null", "none", "-", "?"};
     mltl_number number;

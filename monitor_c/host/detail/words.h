@@ -26,6 +26,14 @@ static inline unsigned mltl_count_bits(uint64_t word)
     return (unsigned)(((word + (word >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56);
 }
 
+/* Eight bytes, the first lowest. Compilers make this one load. */
+static inline uint64_t mltl_load_8(const void *bytes)
+{
+    const uint8_t *b = bytes;
+    return b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 | (uint64_t)b[4] << 32 |
+           (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
+}
+
 /* Bit i says whether byte i of 16 equals `wanted`. */
 static inline unsigned mltl_match_16(const void *bytes, char wanted)
 {
@@ -35,9 +43,7 @@ static inline unsigned mltl_match_16(const void *bytes, char wanted)
     const uint64_t ones = UINT64_C(0x0101010101010101), low = ones * 0x7F;
     unsigned bits = 0;
     for (unsigned half = 0; half < 16; half += 8) {
-        uint64_t word = 0;
-        for (unsigned i = 0; i < 8; i++) word |= (uint64_t)((const uint8_t *)bytes)[half + i] << 8 * i;
-        word ^= ones * (uint8_t)wanted;
+        uint64_t word = mltl_load_8((const uint8_t *)bytes + half) ^ ones * (uint8_t)wanted;
         uint64_t zeros = ~(((word & low) + low) | word | low);
         bits |= (unsigned)((zeros >> 7) * UINT64_C(0x0102040810204080) >> 56) << half;
     }

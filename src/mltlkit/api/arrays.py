@@ -20,7 +20,7 @@ _PLACE = "trace"
 def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
     if not hasattr(trace, "keys"):
         raise TraceError(
-            f"error: a trace is a path, or a mapping or DataFrame of name -> array, not {type(trace).__name__}"
+            f"error: a trace is a path, or a mapping or DataFrame of arrays, not {type(trace).__name__}"
         )
     keys = Keys(trace.keys(), signals, _PLACE)
     is_frame = hasattr(trace, "iloc") and trace.ndim == 2
@@ -29,7 +29,7 @@ def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
         for signal, at in zip(signals, _positions(keys, signals, is_frame), strict=True)
     }
     # Constant formulas need no column, but still have a verdict for each row.
-    measured = columns or {key: trace[key] for key in keys.keys if isinstance(trace[key], Sized)}
+    measured = columns or {str(key): trace[key] for key in keys.keys if isinstance(trace[key], Sized)}
     lengths = {len(column): name for name, column in measured.items()}
     if len(lengths) > 1:
         short, long = min(lengths), max(lengths)

@@ -41,7 +41,7 @@ class Monitor:
 
     def step(self, row: Mapping[str, Any]) -> list[Run]:
         """Takes a mapping of name -> value as the next step, and gives the runs that it decides."""
-        values = []
+        values: list[Value] = []
         try:
             for key, safe_class, low, high in self._plan:
                 value = row[key]
