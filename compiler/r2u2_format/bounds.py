@@ -109,9 +109,9 @@ def bounds_text(binary: R2u2Binary, suffix: str) -> str:
         if suffix not in bound.suffixes:
             continue
         size, meaning = max(bound.needed, 1), bound.meaning  # C has no empty arrays
-        if bound.takes_rows and size < bound.default:
-            meaning += f"; {size} will do if no row has more columns than that"
-            size = bound.default
+        if bound.takes_rows:
+            meaning += f"; at least {size}, and at least the number of columns in a row, used or not"
+            size = max(size, bound.default)
         if suffix == ".h":
             entries.append(f"/* {meaning} */\n#define R2U2_{bound.name} {size}\n")
         else:

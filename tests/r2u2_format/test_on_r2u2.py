@@ -52,6 +52,9 @@ CASES = [
     ("p: p || q", {"p": "10"}, "TF"),
     # The window runs out while the left operand is still open, and step 0 is false.
     ("(G[0,9] p) U[0,2] q", {"p": "1111", "q": "0000"}, "FF"),
+    # The last row releases a burst, of which the operator reads a run and writes nothing.
+    ("O[0,1] ((G[0,9] p) <-> q)", {"p": "111111110", "q": "011111010"}, "TTFFFFTTT"),
+    ("(F[0,9] !p) U[1,5] q", {"p": "1111111110", "q": "0101100001"}, "TTTTTTTTT"),
     ("p S[0,1000000] q", {"p": "01101", "q": "10000"}, "TTTFF"),
 ]
 

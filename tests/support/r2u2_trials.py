@@ -61,8 +61,10 @@ def random_temporal(rng, depth, width, made=None):
     operands = [random_temporal(rng, depth - 1, width, made) for _ in range(op.arity or rng.randint(1, 4))]
     if op.family is Family.COUNT:
         operands.insert(0, constant(rng.randint(-1, len(operands) + 1)))
-    lower = rng.choice([0, rng.randint(0, width)]) if op.temporal else 0
-    upper = lower + rng.randint(0, width) if op.temporal else 0
+    # A narrow window over a wide one meets the longest bursts.
+    most = rng.choice([2, width]) if op.temporal else 0
+    lower = rng.choice([0, rng.randint(0, most)])
+    upper = lower + rng.randint(0, most)
     made.append(apply(op, *operands, lower=lower, upper=upper))
     return made[-1]
 
@@ -121,7 +123,7 @@ def random_trial(rng):
     if rng.random() < 0.3:
         formula, rows = random_value(rng, rng.randint(1, 4)), 12
     else:
-        formula, rows = random_temporal(rng, rng.randint(1, 4), rng.choice([1, 2, 4, 9])), 30
+        formula, rows = random_temporal(rng, rng.randint(1, 4), rng.choice([1, 4, 12])), 30
     epsilon = rng.choice([DEFAULT_FLOAT_EPSILON, 0.0, 0.2])
     return specification_of(signal("p"), formula, epsilon=epsilon), random_table(rng, rows)
 
