@@ -1,0 +1,109 @@
+"""Building the questions that the solver is asked, which are formulas themselves."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from mltlkit.common.formula import Formula, apply, constant, walk
+from mltlkit.common.operators import Family, Op
+
+Item = TypeVar("Item")
+
+AT_FIRST_STEP = apply(Op.HISTORICALLY, constant(False), lower=1, upper=1)
+
+
+def negated(formula: Formula) -> Formula:
+    return apply(Op.NOT, formula)
+
+
+def conjunction(*formulas: Formula) -> Formula:
+    return apply(Op.FOREACH, *formulas)
+
+
+def rewritten(root: Formula, rule: Callable[[Formula, Formula], Formula]) -> Formula:
+    """Bottom up. `rule` gets a node, and that node over its rewritten operands."""
+    new: dict[Formula, Formula] = {}
+    for node in walk([root]):
+        operands = tuple(new[operand] for operand in node.operands)
+        new[node] = rule(node, node if operands == node.operands else replace(node, operands=operands))
+    return new[root]
+
+
+def substituted(root: Formula, part: Formula, replacement: Formula) -> Formula:
+    """Keeps every node that does not have `part` below it."""
+    return rewritten(root, lambda old, new: replacement if old is part else new)
+
+
+class Interner:
+    """Gives formulas that read alike, and their parts, one node: the first that it met."""
+
+    def __init__(self) -> None:
+        self._by_shape: dict[Hashable, Formula] = {}
+
+    def __call__(self, root: Formula) -> Formula:
+        return rewritten(root, lambda _, node: self._by_shape.setdefault(_shape(node), node))
+
+
+def _shape(node: Formula) -> Hashable:
+    # By its repr, -0.0 differs from 0.0 and 1 from 1.0.
+    return node.op, node.operands, node.lower, node.upper, repr(node.value), node.signal
+
+
+def normalised(root: Formula) -> Formula:
+    """Interned, and with `a - b` and `b - a` made one wherever only their size counts.
+
+    Rounding is symmetric, so that changes no value, but z3 takes minutes to find it out.
+    """
+    turned: dict[frozenset[Formula], Formula] = {}
+
+    def rule(_: Formula, node: Formula) -> Formula:
+        last = node.operands[-1] if node.operands else node
+        against_zero = node.op in (Op.EQ, Op.NE) and last.op is Op.CONSTANT and last.value == 0
+        if (node.op is Op.ABS or against_zero) and node.operands[0].op is Op.SUB:
+            difference = turned.setdefault(frozenset(node.operands[0].operands), node.operands[0])
+            return replace(node, operands=(difference, *node.operands[1:]))
+        return node
+
+    return Interner()(rewritten(Interner()(root), rule))
+
+
+class Reach(NamedTuple):
+    """How far from a step a formula can look."""
+
+    back: int  # `prev` included
+    ahead: int
+    memory: int  # the deepest nesting of `prev`
+
+
+def reach(root: Formula) -> Reach:
+    reaches: dict[Formula, Reach] = {}
+    for node in walk([root]):
+        below = [Reach(0, 0, 0), *(reaches[operand] for operand in node.operands)]
+        back, ahead, memory = map(max, zip(*below, strict=True))
+        if node.op is Op.PREV:
+            back, memory = back + 1, memory + 1
+        elif node.op.family is Family.PAST:
+            back += node.upper
+        elif node.op.family is Family.FUTURE:
+            ahead += node.upper
+        reaches[node] = Reach(back, ahead, memory)
+    return reaches[root]
+
+
+def inputs_of(formula: Formula) -> set[str]:
+    """TAU counts as one, named by the empty string."""
+    return {node.signal for node in walk([formula]) if node.op in (Op.SIGNAL, Op.TAU)}
+
+
+def independent_groups(items: Iterable[Item], inputs: Iterable[set[str]]) -> list[list[Item]]:
+    """Items in different groups share none of their `inputs`. Each group keeps the order of `items`."""
+    ordered = list(items)
+    groups: list[tuple[set[str], list[int]]] = []
+    for index, own in enumerate(inputs):
+        names, members = set(own), [index]
+        for group in [group for group in groups if not group[0].isdisjoint(names)]:
+            groups.remove(group)
+            names |= group[0]
+            members += group[1]
+        groups.append((names, members))
+    return [[ordered[index] for index in members] for members in sorted(sorted(group[1]) for group in groups)]

@@ -1,0 +1,27 @@
+"""`mltlkit lint`."""
+
+import sys
+from typing import Any
+
+import click
+
+from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
+from mltlkit.cli.solver import timeout_option
+from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.harness.analysis.lint import lint
+from mltlkit.harness.report.lint import lint_text
+
+
+@define_command("lint", "mltlkit lint spec.c2po --mission-time 2700")
+@click.argument("spec")
+@timeout_option
+@spec_options
+def command(spec: str, timeout: float, **options: Any) -> None:
+    """Find requirements that never hold, never fail or contradict each other, and unused names.
+
+    Exits 1 on any finding, and also if the solver left a question open.
+    """
+    findings = lint(read_specification(spec, **options), timeout)
+    click.echo(lint_text(findings))
+    if findings:
+        sys.exit(EXIT_FINDING)
