@@ -27,6 +27,10 @@ def lower(specification: Specification, share: bool) -> Graph:
 def _prune(builder: GraphBuilder, roots: list[Ref]) -> Graph:
     """Drops what no requirement reads, such as a count's constant once it is folded into the node."""
     live = {root.node for root in roots}
+    # A division by zero is reported even where no verdict depends on it.
+    live.update(
+        index for index, node in enumerate(builder.nodes) if node.opcode.name in ("DIV_INT", "MOD_INT")
+    )
     for index in reversed(range(len(builder.nodes))):
         if index in live:
             live.update(operand.node for operand in builder.nodes[index].operands)

@@ -53,7 +53,8 @@ _QEMU_FLAGS = (
     "-semihosting-config enable=on,target=native -kernel"
 )
 _CORE_FLAGS = (
-    "-std=gnu99 -Wall -Wextra -Werror -ffp-contract=off -DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD"
+    "-std=gnu99 -Wall -Wextra -Werror -ffp-contract=off -DMLTL_MAX_BLOCK_ROWS=1 "
+    "-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD"
 )
 # The flags of monitor_c/targets/replay.c.
 _FINISH, _MEASURE, _MEASURE_WITH_CALLBACK = 1, 2, 4

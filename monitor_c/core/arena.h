@@ -6,6 +6,7 @@
 #include "bytecode.h"
 #include "stream.h"
 
+#define MLTL_ONE_ROW (MLTL_MAX_BLOCK_ROWS == 1)
 #define MLTL_MONITOR_BYTES 72u
 #define MLTL_MAX_ARENA_BYTES (UINT32_C(1) << 30)
 
@@ -32,7 +33,8 @@ MLTL_INLINE void *mltl_arena_at(mltl_monitor *monitor, uint32_t offset) { return
 MLTL_INLINE mltl_stream *mltl_streams(mltl_monitor *monitor) { return mltl_arena_at(monitor, MLTL_MONITOR_BYTES); }
 
 MLTL_INLINE void *mltl_register(mltl_monitor *monitor, uint32_t type, uint32_t index) {
-    return mltl_arena_at(monitor, monitor->registers_at[type] + index * monitor->register_bytes[type]);
+    uint32_t bytes = MLTL_ONE_ROW ? 8u : monitor->register_bytes[type];
+    return mltl_arena_at(monitor, monitor->registers_at[type] + index * bytes);
 }
 
 #endif

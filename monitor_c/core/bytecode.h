@@ -100,6 +100,12 @@ uint64_t mltl_table_offset(const uint8_t *code, uint32_t table);
 
 const uint8_t *mltl_record(const uint8_t *code, uint32_t table, uint32_t index);
 
+/* The table after one that starts at `start` and has records of `fields` fields. */
+MLTL_INLINE const uint8_t *mltl_next_table(const uint8_t *code, uint32_t table, const uint8_t *start,
+                                           uint32_t fields) {
+    return start + mltl_field(code, table) * MLTL_BYTES(fields);
+}
+
 mltl_status mltl_validate(const uint8_t *code, size_t size);
 
 #endif

@@ -7,6 +7,7 @@ typedef struct feeding {
     mltl_monitor *monitor;
     mltl_batch_fn sink;
     void *context;
+    const uint8_t *operands; /* the bytecode's table */
     const uint8_t *reports_end;
     uint32_t rows; /* with just one, it holds on all the new steps */
 } feeding;
@@ -17,7 +18,7 @@ MLTL_INLINE void read_register(feeding *feed, uint32_t operand, mltl_batch *batc
     const mltl_word flip = mltl_spread(operand % 2u != 0);
     batch->value = ((column[0] ^ flip) & 1u) != 0;
     batch->bits = NULL;
-    if (feed->rows > 1u) {
+    if (!MLTL_ONE_ROW && feed->rows > 1u) {
         mltl_word *copy = feed->sweep.scratch[0];
         for (size_t i = 0, words = mltl_words_for(feed->rows); i < words; i++) copy[i] = column[i] ^ flip;
         batch->bits = copy;
@@ -82,7 +83,7 @@ MLTL_INLINE void run_operator(feeding *feed, const uint8_t *record, mltl_stream 
     node.lower = mltl_field(record, MLTL_STREAM_LOWER);
     node.upper = mltl_field(record, MLTL_STREAM_UPPER);
     if (op == MLTL_OP_COUNT) {
-        mltl_count(sweep, &node, mltl_record(feed->monitor->code, MLTL_OPERANDS, a), b);
+        mltl_count(sweep, &node, feed->operands + MLTL_BYTES(a), b);
         return;
     }
     node.p = mltl_operand_of(sweep, a);
@@ -98,9 +99,8 @@ MLTL_INLINE void run_operator(feeding *feed, const uint8_t *record, mltl_stream 
 }
 
 /* Visits each stream once, operands first. True if any decided a step. */
-MLTL_INLINE bool sweep_streams(feeding *feed, const uint8_t *report) {
-    const uint8_t *code = feed->monitor->code, *record = mltl_record(code, MLTL_STREAMS, 0);
-    const uint32_t count = mltl_field(code, MLTL_STREAMS);
+MLTL_INLINE bool sweep_streams(feeding *feed, const uint8_t *record, const uint8_t *report) {
+    const uint32_t count = mltl_field(feed->monitor->code, MLTL_STREAMS);
     mltl_stream *stream = feed->sweep.streams;
     bool progressed = false;
     for (uint32_t source = 1; source <= count; source++, stream++, record += MLTL_BYTES(MLTL_STREAM_FIELDS)) {
@@ -121,12 +121,15 @@ static mltl_status feed_steps(mltl_monitor *monitor, uint32_t rows, uint64_t ste
     if (monitor->halt != MLTL_OK) return (mltl_status)monitor->halt;
     if (steps > MLTL_MAX_STEPS - monitor->steps) return MLTL_BAD_ARGUMENT;
     const uint32_t scratch_bytes = monitor->register_bytes[MLTL_BOOL];
-    const uint8_t *reports = mltl_record(monitor->code, MLTL_REPORTS, 0);
+    const uint8_t *code = monitor->code, *instructions = mltl_record(code, MLTL_INSTRUCTIONS, 0);
+    const uint8_t *streams = mltl_next_table(code, MLTL_INSTRUCTIONS, instructions, MLTL_INSTRUCTION_FIELDS);
     feeding feed;
+    feed.operands = mltl_next_table(code, MLTL_STREAMS, streams, MLTL_STREAM_FIELDS);
+    const uint8_t *reports = mltl_next_table(code, MLTL_OPERANDS, feed.operands, 1);
     feed.monitor = monitor;
     feed.sink = sink;
     feed.context = context;
-    feed.reports_end = reports + mltl_field(monitor->code, MLTL_REPORTS) * MLTL_BYTES(MLTL_REPORT_FIELDS);
+    feed.reports_end = mltl_next_table(code, MLTL_REPORTS, reports, MLTL_REPORT_FIELDS);
     feed.rows = rows;
     feed.sweep.steps = monitor->steps + steps;
     feed.sweep.streams = mltl_streams(monitor);
@@ -135,13 +138,13 @@ static mltl_status feed_steps(mltl_monitor *monitor, uint32_t rows, uint64_t ste
     feed.sweep.scratch_steps = scratch_bytes * 8u;
     feed.sweep.finishing = rows == 0;
 
-    if (rows) mltl_evaluate_signals(monitor, rows, (uint32_t)(feed.sweep.steps - rows));
+    if (rows) mltl_evaluate_signals(monitor, instructions, rows, (uint32_t)(feed.sweep.steps - rows));
     reports = report_registers(&feed, reports);
     /* One idle sweep may still free room, as readers move on. A second means that nothing ever will. */
     uint32_t idle_sweeps = 0;
     do {
         feed.sweep.blocked = false;
-        idle_sweeps = sweep_streams(&feed, reports) ? 0 : idle_sweeps + 1u;
+        idle_sweeps = sweep_streams(&feed, streams, reports) ? 0 : idle_sweeps + 1u;
     } while (feed.sweep.blocked && idle_sweeps < 2u);
 
     monitor->steps = feed.sweep.steps;

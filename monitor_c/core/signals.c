@@ -173,8 +173,8 @@ MLTL_INLINE void previous(mltl_monitor *monitor, instruction in, uint32_t rows, 
     }
 }
 
-void mltl_evaluate_signals(mltl_monitor *monitor, uint32_t rows, uint32_t tau) {
-    const uint8_t *record = mltl_record(monitor->code, MLTL_INSTRUCTIONS, 0);
+void mltl_evaluate_signals(mltl_monitor *monitor, const uint8_t *record, uint32_t rows, uint32_t tau) {
+    if (MLTL_ONE_ROW) rows = 1;
     mltl_cell *cell = mltl_arena_at(monitor, monitor->cells_at);
     for (uint32_t left = mltl_field(monitor->code, MLTL_INSTRUCTIONS); left--;
          record += MLTL_BYTES(MLTL_INSTRUCTION_FIELDS)) {

@@ -4,7 +4,7 @@
 
 #include "arena.h"
 
-/* Runs every instruction over the first `rows` cells of the registers. `tau` is the first row's TAU. */
-void mltl_evaluate_signals(mltl_monitor *monitor, uint32_t rows, uint32_t tau);
+/* Runs the instructions, from the first `record` on, over `rows` rows. `tau` is the first row's TAU. */
+void mltl_evaluate_signals(mltl_monitor *monitor, const uint8_t *record, uint32_t rows, uint32_t tau);
 
 #endif

@@ -23,7 +23,11 @@ typedef uint64_t mltl_word;
 typedef uint32_t mltl_word;
 #endif
 
+/* Firmware defines this as 1, which lets the compiler drop the loops over rows. */
+#ifndef MLTL_MAX_BLOCK_ROWS
 #define MLTL_MAX_BLOCK_ROWS 65536u
+#endif
+
 #define MLTL_MAX_STEPS (UINT64_C(1) << 62)
 
 /* The verdicts of requirement `id` on `count` steps from `first`; each batch starts where its last ended. */

@@ -1,6 +1,7 @@
 """Reading users' files, and replacing files whole or not at all."""
 
 import os
+from collections.abc import Mapping
 
 from mltlkit.common.errors import Error
 from mltlkit.common.limits import MAX_FILE_BYTES
@@ -35,19 +36,36 @@ def read_source(path: PathLike, limit: int = MAX_FILE_BYTES) -> Source:
 
 
 def write_file(path: PathLike, content: bytes | str) -> None:
-    """Leaves the old file as it was if anything fails."""
-    data = content.encode() if isinstance(content, str) else content
-    # A device or pipe, such as /dev/null, must be written to rather than replaced.
-    in_place = os.path.exists(path) and not os.path.isfile(path)
-    target = os.path.realpath(path)
-    draft = os.fspath(path) if in_place else f"{target}.{os.getpid()}.part"
+    write_files({os.fspath(path): content})
+
+
+def write_files(contents: Mapping[str, bytes | str]) -> None:
+    """Replaces no file until all are written, so a full disk leaves the old ones as they were."""
+    drafts: dict[str, str] = {}
     try:
-        with open(draft, "wb") as file:
-            file.write(data)
-        if not in_place:
-            os.replace(draft, target)
+        for path, content in contents.items():
+            # A device or pipe, such as /dev/null, must be written to rather than replaced.
+            if os.path.isfile(path) or not os.path.exists(path):
+                drafts[path] = f"{os.path.realpath(path)}.{os.getpid()}.part"
+            with open(drafts.get(path, path), "wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+        for path, draft in drafts.items():
+            os.replace(draft, os.path.realpath(path))
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise Error(f"{path}: cannot write: {error.strerror}") from None
     finally:
-        if not in_place and os.path.exists(draft):
+        for draft in filter(os.path.exists, drafts.values()):
             os.remove(draft)
+
+
+def write_tree(folder: PathLike, contents: Mapping[str, bytes | str]) -> None:
+    """`write_files` for paths relative to a folder, which is made if need be."""
+    placed = {os.path.join(folder, name): content for name, content in contents.items()}
+    for path in placed:
+        try:
+            os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
+        except OSError as error:
+            raise Error(f"{error.filename}: cannot make the folder: {error.strerror}") from None
+    write_files(placed)

@@ -1,0 +1,1 @@
+"""Writes a specification out as a firmware project."""

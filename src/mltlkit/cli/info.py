@@ -1,0 +1,32 @@
+"""`mltlkit info`."""
+
+import click
+
+from mltlkit.cli.shared import define_command, spec_options
+from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.compiler.options import Options
+from mltlkit.harness.analysis.footprint import footprint
+from mltlkit.harness.report.footprint import footprint_json, footprint_text
+
+
+@define_command("info", "mltlkit info drone.c2po --json")
+@click.argument("spec")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--rewrite/--no-rewrite", default=True, help="Compile with or without rewriting, as c2po does.")
+@click.option("--cse/--no-cse", default=True, help="Likewise for the sharing of equal subformulas.")
+@spec_options
+def command(
+    spec: str,
+    as_json: bool,
+    rewrite: bool,
+    cse: bool,
+    mission_time: int | None,
+    float_epsilon: float | None,
+    map_path: str | None,
+) -> None:
+    """Show SPEC's memory, worst-case delays and work per step."""
+    specification = read_specification(
+        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
+    )
+    costs = footprint(specification, Options(rewrite=rewrite, cse=cse))
+    click.echo(footprint_json(costs) if as_json else footprint_text(costs))

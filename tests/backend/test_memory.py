@@ -1,0 +1,62 @@
+"""What the back end's sizing, sharing and reports promise."""
+
+import json
+
+import pytest
+
+from mltlkit.common.errors import CompileError
+from mltlkit.compiler.backend.arena import arena_bytes
+from mltlkit.compiler.backend.listing import listing
+from support.compiling import image
+from support.places import outside, run
+
+
+@pytest.mark.parametrize(
+    ("formula", "limit"),
+    [
+        ("p -> F[0,5000] q", 1024),
+        ("G[0,1000000000] p", 256),
+        ("p U[7,4294967295] q", 320),
+        ("H[0,1000000000] p", 256),
+    ],
+)
+def test_only_waiting_costs_memory(formula, limit):
+    assert arena_bytes(image(formula)) <= limit
+
+
+def test_the_rocket_fits_in_4096_bytes():
+    info = json.loads(run("mltlkit", "info", outside("conformance/flight/rocket.c2po"), "--json").stdout)
+    assert info["arena_bytes"] <= 4096
+    assert {each["label"]: each["worst_delay"] for each in info["requirements"]}["SPEC_CS_1"] == 140
+
+
+def test_info_gives_delays_and_splits_shared_streams(tmp_path):
+    spec = tmp_path / "spec.mltl"
+    spec.write_text("a0\nG[2,5] F[0,10] a0\nG[2,5] F[0,10] a0\nO[4,9] F[0,10] a1\n")
+    info = json.loads(run("mltlkit", "info", spec, "--json").stdout)
+    assert [each["worst_delay"] for each in info["requirements"]] == [0, 15, 15, 6]
+    assert [each["arena_bytes"] for each in info["requirements"]] == [0, 96, 96, 192]
+    assert info["common_bytes"] + 384 == info["arena_bytes"]
+
+
+def test_sharing_can_be_switched_off():
+    formulas = ("(F[0,2] p) && q", "q && !G[0,2] !p")
+    assert len(image(*formulas, rewrite=False).streams) == 4
+    assert len(image(*formulas, rewrite=False, cse=False).streams) == 8
+
+
+def test_registers_are_reused():
+    assert sum(image("x" + " + 1.0" * 200 + " < y").registers.values()) == 5
+
+
+def test_a_division_is_kept_where_no_verdict_needs_it():
+    assert "div" in listing(image("(n / m > 0) U[2,2] q", rewrite=False))
+
+
+@pytest.mark.parametrize(
+    "formulas",
+    [["p && F[0,4294967295] G[0,9] q"], [f"{name} && F[0,4000000000] (x > 0.0)" for name in "pqr"]],
+)
+def test_too_much_memory_is_refused_with_a_place(formulas):
+    with pytest.raises(CompileError, match=r"test.c2po:1:\d+: error: .* the limits are"):
+        image(*formulas)

@@ -1,0 +1,105 @@
+"""The same core on emulated Cortex-M4 and RV32 boards."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from mltlkit.common.table import Table
+from mltlkit.compiler.backend.work import step_instructions
+from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.compiler.pipeline import build_bytecode, build_graph
+from mltlkit.harness.suites.boards import BOARDS, board_monitor
+from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.tables import read_table
+from support.compiling import specification
+from support.places import ROOT, SCRIPTS, outside, run, tool
+from support.random_specs import random_column, random_specification, seeded
+
+
+@pytest.fixture(scope="module", params=BOARDS)
+def name(request):
+    tool(BOARDS[request.param].compiler)
+    tool(BOARDS[request.param].emulator.split()[0])
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def board(name):
+    monitor = board_monitor(name)
+    monitor.prepare()
+    return monitor
+
+
+@pytest.mark.parametrize("whose", ["ours", "conformance"])
+def test_every_suite_passes(name, whose, tmp_path):
+    root = ROOT if whose == "ours" else outside("conformance/r2u2")
+    result = run("r2u2test", "--root", root, "--resultsdir", tmp_path, "--monitor", name, "all")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("missing", BOARDS)
+def test_a_missing_tool_gives_the_command_that_installs_it(missing, tmp_path):
+    arguments = ("--root", ROOT, "--resultsdir", tmp_path, "--monitor", missing, "regression")
+    result = run("r2u2test", *arguments, env={"PATH": str(SCRIPTS)})
+    assert result.returncode == 2
+    assert f"sudo apt-get install {BOARDS[missing].packages}" in result.stderr
+
+
+def assert_bound_holds(board, spec, columns):
+    rows = len(next(iter(columns.values())))
+    table = Table({signal: np.array(column) for signal, column in columns.items()}, np.arange(rows))
+    worst = board.measure(Program(build_bytecode(spec)), table, callback=True).worst
+    bound = step_instructions(build_graph(spec))
+    assert 0 < worst <= bound
+    return bound / worst
+
+
+def bursts(length):
+    """p is noisy while q stays false, so that one true q then releases a long and varied backlog."""
+    return {
+        "p": [step % 2 == 0 or step > length for step in range(2 * length + 9)],
+        "q": [step in (length - 1, 2 * length + 5) for step in range(2 * length + 9)],
+        "r": [step % 3 != 0 for step in range(2 * length + 9)],
+    }
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "p && F[0,{w}] q",
+        "p xor G[0,{w}] !q",
+        "r S[0,5] (p xor F[0,{w}] q)",
+        "(p xor F[0,{w}] q) U[1,4] r",
+        "G[0,1] (r xor O[1,2] (p xor F[0,{w}] q))",
+        "forexactly(b: {{p, r, F[0,{w}] q}}, 2)(b)",
+        "G[0,{w}] !q",
+    ],
+)
+@pytest.mark.parametrize("width", [60, 1500])
+def test_the_work_bound_holds_on_bursts_and_is_not_vacuous(board, formula, width):
+    assert assert_bound_holds(board, specification(formula.format(w=width)), bursts(width)) < 25
+
+
+def test_the_work_bound_holds_on_random_formulas(board):
+    for rng in seeded("work", count=25):
+        spec = random_specification(rng, "mixed", rng.choice([[0, 1, 2], [0, 1, 31, 64, 200, 400]]))
+        assert_bound_holds(board, spec, {signal: random_column(rng, 900) for signal in "pqr"})
+
+
+@pytest.mark.parametrize(
+    "term", ["x + y", "x - y", "x * y", "x / y", "x % y", "x pow y", "sqrt(x)", "abs(x)"]
+)
+def test_the_work_bound_holds_on_awkward_floats(board, term):
+    values = [0.0, 5e-324, 3e-310, 0.7, 1.0, 1 + 2**-52, -1.0, -2.5, 41.3, 1.7e308, math.inf, math.nan]
+    x, y = zip(*itertools.product(values, values), strict=True)
+    terms = [f"({term.replace('x', f'prev({start}.0, x)')}) < y" for start in range(8)]
+    assert_bound_holds(board, specification(" && ".join(terms)), {"x": x[1:] + x[:1], "y": y})
+
+
+def test_the_work_bound_holds_on_the_rocket(board):
+    spec = read_specification(outside("conformance/flight/rocket.c2po"))
+    assert_bound_holds(
+        board, spec, read_table(outside("conformance/flight/rocket.csv"), spec.used_signals()).columns
+    )

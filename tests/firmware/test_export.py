@@ -1,0 +1,152 @@
+"""`mltlkit export`, used as a firmware team would."""
+
+import re
+import subprocess
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pytest
+
+from mltlkit.harness.suites.boards import BOARDS, build_image, run_image
+from support.compiling import bytecode
+from support.places import ROOT, run, tool
+
+STRICT = ["-std=c99", "-ffreestanding", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wvla", "-Werror"]
+INPUTS = "hot, fan: bool; level: float[2];"
+
+
+def output(*command, **keywords):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **keywords).stdout
+
+
+def export(folder, name, text):
+    (folder / f"{name}.c2po").write_text(text)
+    result = run("mltlkit", "export", folder / f"{name}.c2po", "--out", folder)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def as_array(code):
+    return "{" + ",".join(map(str, code)) + "}"
+
+
+@pytest.fixture(scope="module")
+def drone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drone")
+    assert run("mltlkit", "export", ROOT / "examples/drone.c2po", "--out", folder).returncode == 0
+    return folder
+
+
+def test_make_and_cmake_build_the_example(drone, tmp_path):
+    output(tool("make"), "-C", drone, "CFLAGS=-O0 -Wall -Wextra -Werror")
+    output(tool("cmake"), "-S", drone, "-B", tmp_path)
+    output("cmake", "--build", tmp_path)
+    lines = output(drone / "example")
+    assert "0:9,T" in lines
+    assert "\n3:" not in lines, "link_recovers is still open"
+    assert output(tmp_path / "example") == lines
+
+
+@pytest.mark.parametrize("name", BOARDS)
+def test_the_example_runs_on_a_board(drone, name, tmp_path):
+    tool(BOARDS[name].compiler)
+    build_image(name, [*drone.glob("*.c"), *drone.glob("mltl/*.c")], tmp_path / "example.elf")
+    printed = run_image(name, tmp_path / "example.elf", tmp_path, 60)
+    assert "7:9,T" in printed + "".join(path.read_text() for path in tmp_path.glob("*.stderr"))
+
+
+@pytest.mark.parametrize("name", BOARDS)
+def test_the_core_is_freestanding(drone, name, tmp_path):
+    compiler, core = tool(BOARDS[name].compiler), tmp_path / "core.o"
+    sources = [drone / "drone_monitor.c", *drone.glob("mltl/*.c")]
+    flags = [*BOARDS[name].processor.split(), *STRICT, "-Os", "-fcallgraph-info"]
+    output(compiler, *flags, "-nostdlib", "-r", *sources, "-o", core, cwd=tmp_path)
+    symbols = [line.split()[-2:] for line in output(compiler.replace("gcc", "nm"), core).splitlines()]
+    assert {symbol for kind, symbol in symbols if kind == "U" and not symbol.startswith("__")} <= {
+        "memset",
+        "memcpy",
+    }
+    assert not [symbol for kind, symbol in symbols if kind in "bBdDsSgGC"], "no globals"
+    assert all(symbol.startswith(("mltl_", "drone_")) for kind, symbol in symbols if kind in "TR")
+
+    calls = TopologicalSorter()
+    edges = re.findall(
+        r'sourcename: "(.+?)" targetname: "(.+?)"', "".join(map(Path.read_text, tmp_path.glob("*.ci")))
+    )
+    for caller, callee in edges:
+        calls.add(caller, callee)
+    assert "mltl_window" in calls.static_order()  # which raises on recursion
+
+
+def test_two_monitors_uploads_and_awkward_names_from_cplusplus(tmp_path):
+    export(tmp_path, "left", f"INPUT {INPUTS} FTSPEC cooled: hot -> F[0,1] fan;")
+    export(
+        tmp_path,
+        "right-2",
+        "ENUM E: {inputs, Low: -2147483648}; INPUT class, class_, EOF, _1, INT32_MAX: bool; arena: E;"
+        "FTSPEC a: class; A: class_ && EOF && _1 && INT32_MAX && arena == Low;",
+    )
+    uploads = {
+        "reordered": bytecode("level[1] > 2.0 && fan", inputs="level: float[2]; fan: bool;"),
+        "retyped": bytecode("hot > 0", inputs="hot: int;"),
+        "with_sqrt": bytecode("sqrt(level[0]) > 2.0", inputs=INPUTS),
+        "too_large": bytecode("hot -> F[0,9000] fan", inputs=INPUTS),
+    }
+    arrays = "".join(f"static const uint8_t {name}[] = {as_array(code)};" for name, code in uploads.items())
+    (tmp_path / "main.cpp").write_text(
+        f"""#include <cstdio>
+        #include "left_monitor.h"
+        #include "right_2_monitor.h"
+        {arrays}
+        static left_monitor one, two;
+        static right_2_monitor three;
+        static void show(void *tag, uint32_t id, uint64_t step, bool value) {{
+            printf("%s%u:%u,%c\\n", (char *)tag, id, (unsigned)step, "FT"[value]);
+        }}
+        #define UPLOAD(code) puts(mltl_status_text(left_load(&one, code, sizeof code)))
+        int main() {{
+            left_inputs hot = {{true, false, {{0, 0}}}}, fan = {{false, true, {{0, 2.5}}}};
+            right_2_inputs all = {{false, true, true, true, true, RIGHT_2_ARENA_LOW}};
+            left_start(&one), left_start(&two), right_2_start(&three);
+            left_step(&one, &hot, show, (void *)"one ");
+            left_step(&two, &hot, show, (void *)"two ");
+            right_2_step(&three, &all, show, (void *)"three ");
+            UPLOAD(retyped), UPLOAD(with_sqrt), UPLOAD(too_large);
+            left_step(&one, &fan, show, (void *)"one ");
+            left_step(&two, &hot, show, (void *)"two ");
+            UPLOAD(reordered);
+            left_step(&one, &fan, show, (void *)"one ");
+            return LEFT_ID_COOLED + RIGHT_2_ID_A + RIGHT_2_ID_A_2 - 1;
+        }}"""
+    )
+    output(tool("make"), "-C", tmp_path, "libmonitor.a", "CFLAGS=" + " ".join(STRICT))
+    output(tool("c++"), "-Wall", "-Wextra", "-pedantic", "-Werror", "main.cpp", "libmonitor.a", cwd=tmp_path)
+    assert output(tmp_path / "a.out").splitlines() == [
+        "three 0:0,F",
+        "three 1:0,T",
+        "a signal, type, row count or step count is out of range",
+        "the bytecode needs sqrt: build with -DMLTL_WITH_SQRT",
+        "the arena is too small, or not aligned to 8 bytes",
+        "one 0:1,T",
+        "two 0:0,F",
+        "no error",
+        "one 0:0,T",
+    ]
+
+
+def test_maths_is_opted_into_and_a_second_export_keeps_edits(tmp_path):
+    said = export(tmp_path, "root", "INPUT x: float; FTSPEC sqrt(x) < (x pow 2.0) + 1.0;")
+    assert "-DMLTL_WITH_SQRT -DMLTL_WITH_POW" in said
+    output(tool("make"), "-C", tmp_path, "CFLAGS=-O0")
+    assert "0:9,T" in output(tmp_path / "example")
+    (tmp_path / "example.c").write_text("mine")
+    export(tmp_path, "root", "FTSPEC clock: TAU < 5;")
+    assert (tmp_path / "example.c").read_text() == "mine"
+    assert "ROOT_ID_CLOCK" in (tmp_path / "root_monitor.h").read_text()
+    output("make", "-C", tmp_path, "root_monitor.o", "CFLAGS=" + " ".join(STRICT))
+
+
+def test_a_bad_spec_writes_nothing(tmp_path):
+    (tmp_path / "bad.c2po").write_text("FTSPEC p;")
+    assert run("mltlkit", "export", tmp_path / "bad.c2po", "--out", tmp_path / "out").returncode == 2
+    assert not (tmp_path / "out").exists()
