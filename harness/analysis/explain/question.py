@@ -1,0 +1,63 @@
+"""Which requirement and step to explain, given as much of them as the user named."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from mltlkit.common.errors import Error
+from mltlkit.common.specification import Requirement, Role, Specification
+from mltlkit.common.table import Table
+from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.runs import run_runs
+from mltlkit.monitor_c.tallies import Tally, run_tallies
+
+
+class Question(NamedTuple):
+    requirement: Requirement
+    step: int
+
+
+def find_requirement(specification: Specification, wanted: str, origin: str) -> Requirement:
+    """By label or id. A contract's label gives the id that is false where the contract is invalid."""
+    known = {each.label: each for each in specification.requirements}
+    known |= {each.name: each for each in specification.requirements if each.role is Role.VALID}
+    ids = {str(each.id): each for each in specification.requirements}
+    if found := known.get(wanted) or ids.get(wanted):
+        return found
+    spellings = {label.lower(): label for label in known}
+    close = get_close_matches(wanted.lower(), spellings, n=1)
+    hint = f"; did you mean '{spellings[close[0]]}'?" if close else ""
+    raise Error(f"{origin}: error: no requirement has the label or id {wanted!r}{hint}")
+
+
+def choose(
+    program: Program, candidates: Sequence[Requirement], table: Table, step: int | None, finish: bool
+) -> Question | None:
+    """A violation if there is one, else an undecided step. None if `step` is not given and all steps hold."""
+    if step is not None:
+        return Question(_worst_at(program, candidates, table, step, finish), step)
+    tallies = run_tallies(program, table, finish=finish).verdicts
+    violations = [(tallies[each.id].first_violation, each) for each in candidates]
+    questions = [Question(each, first) for first, each in violations if first is not None] or [
+        Question(each, _decided(tallies[each.id])) for each in candidates if tallies[each.id].undecided
+    ]
+    return min(questions, key=lambda question: question.step, default=None)
+
+
+def _decided(tally: Tally) -> int:
+    return tally.true + tally.false
+
+
+def _worst_at(
+    program: Program, candidates: Sequence[Requirement], table: Table, step: int, finish: bool
+) -> Requirement:
+    if len(candidates) == 1:
+        return candidates[0]
+    runs = run_runs(program, table, finish=finish).verdicts
+
+    def rank(requirement: Requirement) -> int:
+        """False comes before undecided, and that before true."""
+        own = runs[requirement.id]
+        return 1 if step >= own.decided else 2 * int(own.values[own.ends.searchsorted(step)])
+
+    return min(candidates, key=rank)

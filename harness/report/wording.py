@@ -1,0 +1,40 @@
+"""Small pieces of text that every view needs."""
+
+import re
+
+from mltlkit.common.formula import Formula
+from mltlkit.common.operators import Op
+
+FORMULA_WIDTH = 120
+_COMMENT = re.compile("(--|#).*")
+
+
+def printable(text: str) -> str:
+    """Spells out control characters and undecodable bytes, which a terminal would act on or refuse."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def node_text(node: Formula, width: int = FORMULA_WIDTH) -> str:
+    """As the user wrote it, on one line. A signal goes by its own name, not by an aggregator's variable."""
+    if node.op is Op.SIGNAL:
+        return node.signal
+    if node.span is None:
+        from mltlkit.common.printer import formula_text
+
+        return shortened(formula_text(node), width)
+    # Every link of a long chain spans most of it, so only the start is looked at.
+    start = node.span._replace(end=min(node.span.end, node.span.start + 20 * width))
+    text = " ".join(_COMMENT.sub("", start.text).split())
+    return shortened(text if start == node.span else f"{text} ...", width)
+
+
+def stretch_text(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"

@@ -1,0 +1,69 @@
+"""`mltlkit explain`: why a requirement has its verdict at a step."""
+
+import click
+
+from mltlkit.api.loading import compile_program, is_source
+from mltlkit.cli.shared import EXIT_FINDING, define_command, finish_option, missing_option, spec_options
+from mltlkit.common.errors import Error
+from mltlkit.common.specification import Role
+
+
+@define_command(
+    "explain",
+    "mltlkit explain spec.c2po flight.csv",
+    "mltlkit explain spec.c2po flight.csv --requirement ceiling --step 62",
+)
+@click.argument("spec")
+@click.argument("trace")
+@click.option("-r", "--requirement", "label", metavar="LABEL", help="The requirement, by label or id.")
+@click.option("--step", type=click.IntRange(min=0), metavar="N", help="The step, counted from 0.")
+@finish_option
+@missing_option
+@spec_options
+def command(
+    spec: str,
+    trace: str,
+    label: str | None,
+    step: int | None,
+    finish: bool,
+    missing: str,
+    mission_time: int | None,
+    float_epsilon: float | None,
+    map_path: str | None,
+) -> None:
+    """Show why a requirement is true, false or undecided at a step.
+
+    Explains the first violation, unless told otherwise. TRACE is a CSV file, or - for standard input.
+    Exits with 1 if the step that it explains is a violation.
+    """
+    from mltlkit.compiler.frontend.reader import read_specification
+    from mltlkit.harness.analysis.check.results import trace_name
+    from mltlkit.harness.analysis.explain.question import choose, find_requirement
+    from mltlkit.harness.analysis.explain.tree import Explainer
+    from mltlkit.harness.report.explain import explanation_text
+    from mltlkit.harness.report.wording import counted
+    from mltlkit.monitor_c.tables import read_table
+
+    if not is_source(spec):
+        raise Error(f"{spec}: error: explain needs the specification's text, a .c2po or .mltl file")
+    specification = read_specification(
+        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
+    )
+    judged = [each for each in specification.requirements if each.role in (Role.PLAIN, Role.VALID)]
+    candidates = judged if label is None else [find_requirement(specification, label, spec)]
+    program = compile_program(specification, spec)
+    table = read_table(trace, program.signals, missing=missing)
+    if not table.rows:
+        raise Error(f"{trace_name(trace)}: error: the trace has no rows, so there is nothing to explain")
+    if step is not None and step >= table.steps:
+        raise Error(f"{trace_name(trace)}: error: there is no step {step}; the last is {table.steps - 1}")
+    question = choose(program, candidates, table, step, finish)
+    if question is None:
+        subject = "Every requirement" if label is None else label
+        click.echo(f"{subject} holds on the trace's {counted(table.steps, 'step')}. --step N shows why.")
+        return
+    requirement, step = question
+    claim = Explainer(specification, requirement.formula, table, [step], finish=finish).explain(step)
+    click.echo(explanation_text(specification, requirement, claim))
+    if claim.fact.value is False and requirement.role in (Role.PLAIN, Role.VALID):
+        click.get_current_context().exit(EXIT_FINDING)
