@@ -9,6 +9,7 @@ from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.faults import Fault
 from mltlkit.harness.suites.mismatches import DIFF_FILE, Mismatch, VerdictFault
 from mltlkit.harness.suites.runner import Result
+from mltlkit.harness.suites.tools import WARNINGS_FILE
 
 _WIDTH = 200
 _MOST_LINES = 30
@@ -58,6 +59,8 @@ def _details(result: Result, fault: Fault) -> str:
         if more := fault.ids - len(fault.mismatches):
             lines.append(f"{more} more of the ids differ: see {DIFF_FILE}")
     lines = [line if len(line) <= _WIDTH else line[: _WIDTH - 3] + "..." for line in lines]
+    if not fault.details and (result.folder / WARNINGS_FILE).exists():
+        lines.append(f"the compiler gave warnings: see {WARNINGS_FILE}")
     if result.case.guards:
         lines.append(f"guards: {result.case.guards}")
     return "\n".join(map(_printable, [*lines, f"results: {result.folder}"]))

@@ -1,6 +1,7 @@
 """The compilers that can be put under test."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from mltlkit.compiler.r2u2_format.reader import decode_specification, is_r2u2_bi
 from mltlkit.compiler.r2u2_format.writer import encode_specification
 from mltlkit.harness.suites.processes import find_program, is_ours, run_program
 from mltlkit.harness.suites.settings import OWN_FORMAT, Settings
-from mltlkit.harness.suites.tools import Compiler, Job
+from mltlkit.harness.suites.tools import WARNINGS_FILE, Compiler, Job
 from mltlkit.monitor_c.columns import with_trace_columns
 
 
@@ -44,7 +45,7 @@ class BuiltInCompiler(Compiler):
             binary = encode_specification(specification, options, settings.booleanizer)
             bytecode, text = binary.data, binary.listing
             if binary.warnings:
-                write_file(job.folder / "compiler.stderr", "\n".join(binary.warnings) + "\n")
+                write_file(job.folder / WARNINGS_FILE, "\n".join(binary.warnings) + "\n")
         write_file(job.listing, text)
         write_file(job.bytecode, bytecode)
 
@@ -66,13 +67,28 @@ class ProgramCompiler(Compiler):
     def compile(self, job: Job) -> None:
         # R2U2's compiler has one format, and no flag for it.
         settings = job.settings if self.ours else job.settings._replace(format=OWN_FORMAT)
-        files = ["--spec", str(job.spec.absolute()), "--output", str(job.bytecode.absolute())]
-        binds_columns = not self.ours or settings.format != OWN_FORMAT
-        if binds_columns and job.trace and not settings.map:
-            files += ["--trace", str(job.trace.absolute())]
-        run_program(
-            "compiler", [*self._command, *settings.compiler_flags(), *files], job.listing, job.timeout
-        )
+        files = {"--spec": job.spec, "--output": job.bytecode}
+        if settings.map:
+            files["--map"] = settings.map
+        elif job.trace and (not self.ours or settings.format != OWN_FORMAT):
+            files["--trace"] = job.trace
+        # R2U2's compiler splits its paths as a shell would. Relative ones leave out the test's name, and the
+        # folders above the project.
+        folder = job.folder.resolve() if any(map(_needs_quotes, files.values())) else None
+        command = [*self._command, *settings.compiler_flags()]
+        for flag, path in files.items():
+            command += [
+                flag,
+                os.path.relpath(path.parent.resolve() / path.name, folder)
+                if folder
+                else str(path.absolute()),
+            ]
+        run_program("compiler", command, job.listing, job.timeout, folder)
+
+
+def _needs_quotes(path: Path) -> bool:
+    text = str(path.absolute())
+    return shlex.quote(text) != text
 
 
 def choose_compiler(path: str | None) -> Compiler:

@@ -31,7 +31,13 @@ def find_program(path: str, option: str) -> str:
     return os.path.abspath(found)
 
 
-def run_program(role: str, command: Sequence[PathLike], output: Path, timeout: float | None = None) -> None:
+def run_program(
+    role: str,
+    command: Sequence[PathLike],
+    output: Path,
+    timeout: float | None = None,
+    cwd: Path | None = None,
+) -> None:
     """Writes standard output to `output`, and any standard error beside it. Raises `Fault` unless it exits 0.
 
     With a time-out, the program and all that it starts are gone on return. Without one, they stay in the
@@ -40,7 +46,7 @@ def run_program(role: str, command: Sequence[PathLike], output: Path, timeout: f
     errors = output.with_name(f"{role}.stderr")
     with output.open("wb") as stdout, errors.open("wb") as stderr:
         try:
-            status = _wait_for(command, stdout.fileno(), stderr.fileno(), timeout)
+            status = _wait_for(command, stdout.fileno(), stderr.fileno(), timeout, cwd)
         except subprocess.TimeoutExpired:
             raise timed_out(role, timeout or 0) from None
         except OSError as error:
@@ -88,10 +94,12 @@ def kill_group(leader: int) -> None:
         os.killpg(leader, signal.SIGKILL)
 
 
-def _wait_for(command: Sequence[PathLike], stdout: int, stderr: int, timeout: float | None) -> int:
+def _wait_for(
+    command: Sequence[PathLike], stdout: int, stderr: int, timeout: float | None, cwd: Path | None = None
+) -> int:
     alone = timeout is not None
     with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, start_new_session=alone
+        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, cwd=cwd, start_new_session=alone
     ) as process:
         try:
             return process.wait(timeout)

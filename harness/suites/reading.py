@@ -83,7 +83,7 @@ def _read_suite(path: Path) -> JsonObject:
     suite.get("suite", str, "")
     if not is_valid_name(path.stem):
         raise suite.error(f"the file's name will not do: {NAME_RULE}")
-    if not (suite.items_of("tests", JsonObject) or suite.items_of("suites", str) or path.stem == ALL):
+    if not (suite.get("tests", list, []) or suite.get("suites", list, []) or path.stem == ALL):
         raise suite.error("this suite has no tests")
     return suite
 

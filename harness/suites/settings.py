@@ -34,7 +34,8 @@ class Settings(NamedTuple):
         }
 
     def compiler_flags(self) -> list[str]:
-        others = (*_MONITOR_OPTIONS, "block-rows")
+        """All but those that name a file."""
+        others = (*_MONITOR_OPTIONS, "block-rows", "map")
         return _flags({key: value for key, value in self.options().items() if key not in others})
 
     def monitor_flags(self) -> list[str]:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from mltlkit.harness.suites.settings import Settings
 
+WARNINGS_FILE = "compiler.stderr"
+
 
 class Job(NamedTuple):
     """A spec, and the existing folder that receives what the tools make of it."""
