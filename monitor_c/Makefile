@@ -13,6 +13,8 @@ RELEASE := $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' ../src/mltlkit/common/ver
 FLAGS = -std=c99 -O3 -Wall -Wextra -Werror -ffp-contract=off -fvisibility=hidden -Iinclude -Ihost \
 	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_RELEASE='"$(RELEASE)"'
 SANITIZERS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# Limits low enough for a fuzzer's short inputs to cross them.
+FUZZ_FLAGS = -fsanitize=fuzzer-no-link -DMLTL_READ_BYTES=4096u -DMLTL_MAX_LINE_BYTES=1000u -DMLTL_MAX_COLUMNS=200u
 
 LIBRARY := $(filter-out host/main.c,$(wildcard core/*.c host/*.c host/*/*.c))
 OBJECTS := $(LIBRARY:%.c=$(BUILD)/%.o)
@@ -36,14 +38,13 @@ sanitize:
 
 fuzz:
 	$(PYTHON) fuzz/seeds.py $(BUILD)/fuzz/corpus
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS="$(SANITIZERS) -fsanitize=fuzzer-no-link $(CFLAGS)" \
-		$(FUZZERS:%=run-%)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS="$(SANITIZERS) $(FUZZ_FLAGS) $(CFLAGS)" $(FUZZERS:%=run-%)
 
 $(BUILD)/fuzz-%: $(BUILD)/fuzz/%.o $(OBJECTS)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -lm -o $@
 
 run-%: $(BUILD)/fuzz-%
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 -verbosity=0 -print_final_stats=1 \
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
 
 clean:

@@ -14,6 +14,10 @@ from mltlkit.monitor_c.program import Program
 MAX_STEPS = 1 << 31
 MAX_VERDICTS = 1 << 34
 
+# Most of an array's cost is the kernel's, for fresh pages. Arrays are cut from one allocation, since numpy
+# asks for huge pages for a large one.
+_SLAB_BYTES = 64 << 20
+
 
 class Bits(Sink["Bits"]):
     """`bits[id]` is a new array of that requirement's decided steps."""
@@ -23,6 +27,8 @@ class Bits(Sink["Bits"]):
         self._max_steps = min(MAX_STEPS, MAX_VERDICTS // max(count, 1))
         self.function = ffi.addressof(lib, "mltl_bits_take")
         self.context = owned(lib.mltl_bits_new(count, self._max_steps), lib.mltl_bits_free)
+        self._slab = np.empty(0, np.bool_)
+        self._still_packed = 0
 
     def check(self) -> None:
         require_memory(not self.context.out_of_memory)
@@ -33,6 +39,7 @@ class Bits(Sink["Bits"]):
             )
 
     def verdicts(self, steps: int) -> "Bits":
+        self._still_packed = sum(self.context.of[id].decided for id in range(len(self)))
         return self
 
     def __len__(self) -> int:
@@ -40,7 +47,10 @@ class Bits(Sink["Bits"]):
 
     def __getitem__(self, id: int) -> NDArray[np.bool_]:
         packed = self.context.of[range(len(self))[id]]
-        array = np.empty(packed.decided, np.bool_)
+        if len(self._slab) < packed.decided:
+            self._slab = np.empty(max(packed.decided, min(self._still_packed, _SLAB_BYTES)), np.bool_)
+        array, self._slab = np.split(self._slab, [packed.decided])
+        self._still_packed -= packed.decided
         lib.mltl_bits_unpack(ffi.addressof(packed), ffi.from_buffer("uint8_t[]", array))
         return array
 

@@ -51,6 +51,12 @@ class Program:
         return tuple(c_text(lib.mltl_requirement_at(self.code, id).label) for id in ids)
 
     @cached_property
+    def contracts(self) -> dict[int, str]:
+        """Each contract's name, by the id that is false where the contract is broken."""
+        stored = (lib.mltl_requirement_at(self.code, id) for id in range(len(self.labels)))
+        return {id: c_text(entry.contract) for id, entry in enumerate(stored) if entry.role == lib.MLTL_VALID}
+
+    @cached_property
     def signals(self) -> tuple[Signal, ...]:
         """The inputs that the formulas use, by their index in the bytecode."""
         return tuple(map(self._signal, range(lib.mltl_signal_count(self.code))))

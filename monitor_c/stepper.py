@@ -1,36 +1,52 @@
 """A monitor that takes one row at a time."""
 
+import struct
 import warnings
+from array import array
 from collections.abc import Sequence
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Value
 from mltlkit.common.verdicts import Run
-from mltlkit.monitor_c._native import lib
+from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import Engine, owned, require_memory
 from mltlkit.monitor_c.program import Program
 
+# A step takes less time in C than a call does in Python, so even Run's constructor is bypassed.
+_RUN = struct.Struct("=QQ?7x")
 _step = lib.mltl_stepper_step
-_new_tuple = tuple.__new__  # several times quicker than calling Run
+_first_run = _RUN.unpack_from
+_new_tuple = tuple.__new__
 
 
 class Stepper:
-    """Issues a RuntimeWarning at a trace's first integer division by zero."""
+    """`inputs` has a cell for each of `Program.signals`, whose value must fit that signal's type.
+
+    Issues a RuntimeWarning at a trace's first integer division by zero.
+    """
 
     def __init__(self, program: Program) -> None:
         self.engine = Engine(program, 1)
         self._pointer = owned(lib.mltl_stepper_new(self.engine.pointer), lib.mltl_stepper_free)
+        self._packed = memoryview(b"")
+        size = len(program.signals) * ffi.sizeof("double")
+        self.inputs = memoryview(ffi.buffer(self._pointer.inputs, size)).cast("d")
 
     @property
     def steps(self) -> int:
         return int(lib.mltl_steps(self.engine.monitor))
 
-    def step(self, values: Sequence[Value], steps: int = 1) -> list[Run]:
-        """The runs decided by one row that lasts `steps` steps.
+    def advance(self) -> list[Run]:
+        """Takes `inputs` as the next step, and gives the runs that it decides."""
+        count = _step(self._pointer)
+        if count == 1:
+            return [_new_tuple(Run, _first_run(self._packed))]
+        return self._runs(count) if count else []
 
-        `values` are in the order of `Program.signals`, and each must fit its signal's type.
-        """
-        return self._runs(_step(self._pointer, values, len(values), steps))
+    def step(self, values: Sequence[Value], steps: int = 1) -> list[Run]:
+        """Like `advance`, for these inputs and a row that lasts `steps` steps."""
+        self.inputs[:] = array("d", values)
+        return self.advance() if steps == 1 else self._runs(lib.mltl_stepper_span(self._pointer, steps))
 
     def finish(self) -> list[Run]:
         return self._runs(lib.mltl_stepper_finish(self._pointer))
@@ -40,18 +56,18 @@ class Stepper:
 
     def _runs(self, count: int) -> list[Run]:
         if count < 0:
-            status = self._pointer.status
-            if status == lib.MLTL_FINISHED:
-                raise TraceError("error: the trace was declared over; call reset() to start another")
-            if status == lib.MLTL_BAD_ARGUMENT:
-                raise TraceError("error: a row needs a value for each signal, and must end before step 2^62")
-            self.engine.program.check(status)
-            require_memory(not self._pointer.out_of_memory)
-            warnings.warn(str(self.engine.division_warning("monitor")), RuntimeWarning, stacklevel=4)
-            count = self._pointer.runs.count // 2
-        items = self._pointer.runs.items
-        runs = []
-        for at in range(0, 2 * count, 2):
-            tagged = items[at]
-            runs.append(_new_tuple(Run, (tagged >> 1, items[at + 1], tagged & 1 == 1)))
-        return runs
+            count = self._look()
+        return [_new_tuple(Run, fields) for fields in _RUN.iter_unpack(self._packed[: count * _RUN.size])]
+
+    def _look(self) -> int:
+        """Deals with whatever the C side has flagged, and gives the number of runs."""
+        stepper = self._pointer
+        item_size = ffi.sizeof("uint64_t")
+        self._packed = memoryview(ffi.buffer(stepper.runs.items, stepper.runs.capacity * item_size))
+        if stepper.status == lib.MLTL_FINISHED:
+            raise TraceError("error: the trace was declared over; call reset() to start another")
+        self.engine.program.check(stepper.status)
+        require_memory(not stepper.out_of_memory)
+        if not stepper.divided_by_zero and (warning := self.engine.division_warning("monitor")):
+            warnings.warn(warning, RuntimeWarning, stacklevel=5)
+        return int(stepper.runs.count * item_size // _RUN.size)

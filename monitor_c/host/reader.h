@@ -6,11 +6,14 @@
 #include "mltl_names.h"
 #include "rows.h"
 
+/* A build may set all three of these lower, as the fuzzers' does. */
+#ifndef MLTL_READ_BYTES
 /* The most that one supply may bring: few enough to be parsed while they are still in the cache. */
 #define MLTL_READ_BYTES 131072u
 /* Limits a row, and also all the text above the first row. */
 #define MLTL_MAX_LINE_BYTES 4194304u
 #define MLTL_MAX_COLUMNS 262144u
+#endif
 
 typedef struct mltl_reader mltl_reader;
 

@@ -7,19 +7,23 @@
 
 typedef struct mltl_stepper {
     mltl_engine *engine;
-    mltl_list runs; /* of the latest call, two items each: 2 * id + value, and the last step */
+    double *inputs; /* the next row: a value for each signal, within the range of its type */
+    mltl_list runs; /* of the latest call, three items each: id, last step, and all ones or all zeros for the value */
     mltl_status status;
     bool out_of_memory;
-    bool divided_by_zero; /* before the latest call */
+    /* Before the latest call: */
+    size_t capacity;
+    bool divided_by_zero;
 } mltl_stepper;
 
 /* Borrows the engine. NULL if memory runs out. */
 mltl_stepper *mltl_stepper_new(mltl_engine *engine);
 void mltl_stepper_free(mltl_stepper *stepper);
 
-/* These give the number of runs, or -1 if the stepper needs a look: after a failure, and after the trace's
- * first division by zero. There is a value for each signal, within its type's range. */
-int64_t mltl_stepper_step(mltl_stepper *stepper, const double *values, uint32_t count, uint64_t steps);
+/* These give the number of runs, or -1 if the stepper needs a look: after a failure, after the trace's
+ * first division by zero, and when `runs` has moved. */
+int64_t mltl_stepper_step(mltl_stepper *stepper);
+int64_t mltl_stepper_span(mltl_stepper *stepper, uint64_t steps);
 int64_t mltl_stepper_finish(mltl_stepper *stepper);
 
 #endif

@@ -73,6 +73,8 @@ def _checked_column(column: Any, signal: Signal, hold: bool) -> NDArray[Any]:
         wide = values.astype(np.longdouble)
         row = ((wide < low) | (wide > high) | (wide != np.trunc(wide))).argmax()
         checked_value(values[row], signal, _row(row))
+    if signal.type is Type.BOOL and values.itemsize == 1:
+        return values.view(np.bool_)
     return values.astype(DTYPES[signal.type], copy=False)
 
 
@@ -108,6 +110,9 @@ def _gaps(column: Any, values: NDArray[Any], signal: Signal) -> NDArray[np.bool_
 
 
 def _all_fit(values: NDArray[Any], low: int, high: int) -> bool:
+    if low == 0 and values.dtype.kind != "f":
+        # One pass instead of two: read as unsigned, a negative number is a large one.
+        return bool(values.view(values.dtype.str.replace("i", "u")).max() <= high)
     if not low <= values.min().item() <= values.max().item() <= high:
         return False
     return values.dtype.kind != "f" or np.array_equal(values, np.trunc(values))

@@ -12,8 +12,12 @@ from mltlkit.common.verdicts import Run
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.stepper import Stepper
 
-# A value of exactly this class needs no check. An int always needs one.
-_SAFE_CLASSES = {Type.BOOL: bool, Type.INT: None, Type.FLOAT: float}
+# Values that need no further check: those of exactly this class, and the ints in this range.
+_SAFE_VALUES: dict[Type, tuple[type | None, int, int]] = {
+    Type.BOOL: (bool, *RANGES[Type.BOOL]),
+    Type.INT: (None, *RANGES[Type.INT]),
+    Type.FLOAT: (float, *RANGES[Type.INT]),
+}
 
 
 class Monitor:
@@ -23,15 +27,12 @@ class Monitor:
         self._signals = program.signals
         self._hold = hold
         self._stepper = Stepper(program)
-        self._last: list[Value] = []
-        # For each signal: the key that last held it, its safe class and the range of ints that it takes.
-        self._plan: list[tuple[Any, type | None, int, int]] = [
-            (
-                signal.header or signal.name,
-                _SAFE_CLASSES[signal.type],
-                *RANGES.get(signal.type, RANGES[Type.INT]),
-            )
-            for signal in self._signals
+        self._inputs = self._stepper.inputs
+        self._held: list[float] = []  # the last row, if missing values are held
+        # For each signal: its index, the key that last held it, its safe class and the ints that it takes.
+        self._plan: list[tuple[int, Any, type | None, int, int]] = [
+            (index, signal.header or signal.name, *_SAFE_VALUES[signal.type])
+            for index, signal in enumerate(self._signals)
         ]
 
     @property
@@ -41,19 +42,18 @@ class Monitor:
 
     def step(self, row: Mapping[str, Any]) -> list[Run]:
         """Takes a mapping of name -> value as the next step, and gives the runs that it decides."""
-        values: list[Value] = []
+        inputs = self._inputs
         try:
-            for key, safe_class, low, high in self._plan:
+            for index, key, safe_class, low, high in self._plan:
                 value = row[key]
-                kind = type(value)
-                if kind is not safe_class and not (kind is int and low <= value <= high):
-                    value = self._checked(len(values), value)
-                values.append(value)
+                if type(value) is not safe_class and not (type(value) is int and low <= value <= high):
+                    value = self._checked(index, value)
+                inputs[index] = value
         except (LookupError, TypeError, ValueError):
-            values = self._search(row)
-        runs = self._stepper.step(values)
-        self._last = values
-        return runs
+            self._search(row)
+        if self._hold:
+            self._held = list(inputs)
+        return self._stepper.advance()
 
     def finish(self) -> list[Run]:
         """Declares the trace over, and gives the runs of all the steps that were still undecided."""
@@ -62,29 +62,27 @@ class Monitor:
     def reset(self) -> None:
         """Starts over at step 0."""
         self._stepper.reset()
-        self._last = []
+        self._held = []
 
     def _checked(self, index: int, value: object) -> Value:
         signal = self._signals[index]
         if not is_missing(value, signal):
             return checked_value(value, signal, f"step {self.steps}")
-        if self._hold and self._last:
-            return self._last[index]
+        if self._held:
+            return self._held[index]
         raise missing_value(f"step {self.steps}", signal, self._hold)
 
-    def _search(self, row: Mapping[Any, Any]) -> list[Value]:
+    def _search(self, row: Mapping[Any, Any]) -> None:
         """For a row that lacks a key where the last had it."""
         if not hasattr(row, "keys"):
             raise TraceError(
                 f"error: a row is a mapping of name -> value, not {type(row).__name__}"
             ) from None
         keys = Keys(row.keys(), self._signals, f"step {self.steps}")
-        values = []
         for index, signal in enumerate(self._signals):
             position = keys.find(signal)
             if position is not None:
-                self._plan[index] = (keys.keys[position], *self._plan[index][1:])
-            elif not (self._hold and self._last):
+                self._plan[index] = (index, keys.keys[position], *_SAFE_VALUES[signal.type])
+            elif not self._held:
                 raise keys.missing(signal) from None
-            values.append(self._checked(index, None if position is None else row[keys.keys[position]]))
-        return values
+            self._inputs[index] = self._checked(index, None if position is None else row[keys.keys[position]])

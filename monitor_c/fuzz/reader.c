@@ -1,0 +1,71 @@
+/* libFuzzer target: any bytes as a trace, read twice. The quick paths, given the whole text, must agree on
+ * every value and message with the careful path, given it in crumbs. The first byte chooses the signals. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "detail/words.h"
+#include "reader.h"
+
+#define NAMED(name, type) {name, name, type, MLTL_BIND_NAME, MLTL_NO_COLUMN, 0, 0}
+#define PLACED(name, type, binding, column) {name, name, type, binding, column, 0, 0}
+
+static const mltl_member MEMBERS[] = {{"Park", 0}, {"Drive", 7}};
+
+static const struct {
+    uint32_t count;
+    mltl_signal signals[4];
+} CHOICES[] = {
+    {4, {NAMED("p", MLTL_BOOL), NAMED("n", MLTL_INT), NAMED("x", MLTL_FLOAT),
+         {"gear", "gear", MLTL_INT, MLTL_BIND_NAME, MLTL_NO_COLUMN, 0, 2}}},
+    {2, {NAMED("p", MLTL_BOOL), NAMED("P", MLTL_BOOL)}},
+    {1, {NAMED("x", MLTL_FLOAT)}},
+    {1, {PLACED("p", MLTL_BOOL, MLTL_BIND_NAME, 0)}},
+    {2, {PLACED("a0", MLTL_BOOL, MLTL_BIND_ATOM, 0), PLACED("a2", MLTL_BOOL, MLTL_BIND_ATOM, 2)}},
+    {2, {PLACED("n", MLTL_INT, MLTL_BIND_COLUMN, 1), PLACED("x", MLTL_FLOAT, MLTL_BIND_COLUMN, 1)}},
+    {2, {PLACED("x", MLTL_FLOAT, MLTL_BIND_NAME, 0), PLACED("y", MLTL_FLOAT, MLTL_BIND_NAME, 1)}},
+    {0, {NAMED("", MLTL_BOOL)}},
+};
+
+static void mix(uint64_t *hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) *hash = (*hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001B3);
+}
+
+static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool carefully)
+{
+    const mltl_signal *signals = CHOICES[choice % 8].signals;
+    uint32_t count = CHOICES[choice % 8].count, block_rows = carefully ? 1 : choice & 16 ? 5 : 300;
+    mltl_reader *reader = mltl_reader_new("trace", signals, count, MEMBERS, choice & 8, block_rows);
+    const mltl_rows *rows = mltl_reader_rows(reader);
+    size_t crumb = carefully ? 1 + size / 64 + (choice >> 6) : choice & 32 ? 61 : MLTL_READ_BYTES;
+    uint64_t hash = 1;
+    for (;;) {
+        /* A row that reaches the last step asked for always takes the careful path. */
+        mltl_reading state = mltl_reader_next(reader, carefully ? 0 : MLTL_MAX_STEPS);
+        if (state == MLTL_READ_HUNGRY) {
+            size_t bytes = size < crumb ? size : crumb;
+            memcpy(mltl_reader_space(reader), text, bytes);
+            mltl_reader_supply(reader, bytes);
+            text += bytes;
+            size -= bytes;
+        } else if (state != MLTL_READ_READY) {
+            break;
+        }
+        for (size_t row = 0; row < rows->count; row++) {
+            mix(&hash, &rows->ends[row], sizeof *rows->ends);
+            for (uint32_t i = 0; i < count; i++) {
+                size_t bytes = mltl_cell_bytes(signals[i].type);
+                mix(&hash, (const char *)rows->columns[i] + row * bytes, bytes);
+            }
+        }
+    }
+    mix(&hash, mltl_reader_error(reader), strlen(mltl_reader_error(reader)));
+    mltl_reader_free(reader);
+    return hash;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size && digest(*data, data + 1, size - 1, false) != digest(*data, data + 1, size - 1, true)) abort();
+    return 0;
+}

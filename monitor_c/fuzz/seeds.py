@@ -1,0 +1,50 @@
+"""Writes the fuzzers' first inputs: `python seeds.py FOLDER`."""
+
+import sys
+from pathlib import Path
+
+import mltlkit
+
+INPUTS = "ENUM Gear: {Park, Drive: 7}; INPUT p, q: bool; n: int; x: float; gear: Gear; FTSPEC "
+FORMULAS = [
+    "p;",
+    "G[0,70] p || F[3,9] q;",
+    "p U[2,40] (q R[0,5] p);",
+    "H[1,100] p xor (p S[3,66] O[0,2] q);",
+    "(F[0,4] p) T[0,3] q; G[0,4000000000] p;",
+    "safe: gear == Park => F[0,2] !q;",
+    "foratleast(b: {p, q, n > 0}, 2)(F[0,3] b); forexactly(b: {p, q}, n)(b);",
+    "(n + TAU) / (n % 3) << 2 > prev(0, abs(n) pow 2) && prev(false, p);",
+    "sqrt(x) pow x % 2.0 <= prev(0.5, -x) * x / (x - 1.0);",
+]
+# In the order of reader.c's choices of signals.
+TRACES = [
+    '\ufeffTitle\r\n\r\n# P;"n";x;gear;note\r\nTRUE;+5;1,5e-3;Park;"a;\r\n""b"""\r\n;;;;\r\n@9 0;1,0;nan;7;#\r\n',
+    "#p,P\n" + "0,1\n1,1\n" * 20 + "# P,p\n",
+    "x\n1.5\n-22.125\n.5\n3\n\n0.12345678901234567\n1e308\n-0\n\n",
+    '1\r\n0\r\n1\r\n""\r\n#N/A\r\n"@7 1"\r\n',
+    "# comment\n0, 1, 1\n1, 1, 0\n1, 0, 0\n@5 0,0,0\n1,,\n",
+    "time\tcount\r12:00\t-2147483648\r@bob\t12\r#1\t1.000\r",
+    "# x,y\n" + "12.5,-3.25\n1234.5678, 7\n" * 6 + "1,2,3\n",
+    "a,b\n1,2\n,\nx,y\n",
+]
+HOLD = 8
+
+
+def main(folder: Path) -> None:
+    seeds = {
+        "loader": [mltlkit.compile(INPUTS + formula).bytecode for formula in [*FORMULAS, " ".join(FORMULAS)]],
+        "reader": [
+            bytes([choice + flags]) + text.encode()
+            for choice, text in enumerate(TRACES)
+            for flags in (0, HOLD)
+        ],
+    }
+    for target, inputs in seeds.items():
+        (folder / target).mkdir(parents=True, exist_ok=True)
+        for number, content in enumerate(inputs):
+            (folder / target / f"seed-{number}").write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
