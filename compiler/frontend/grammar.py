@@ -1,6 +1,7 @@
 """Loads the grammars, cuts text into tokens, and puts a parser's complaints into words."""
 
 import os
+import re
 from functools import cache
 from importlib.util import cache_from_source
 
@@ -50,6 +51,16 @@ def load_parser(language: str) -> Lark:
         )
 
 
+@cache
+def _scanner(language: str) -> re.Pattern[str]:
+    """The grammar's terminals as one pattern. Lark's own lexer takes seconds to reach the token limit."""
+    terminals = sorted(load_parser(language).terminals, key=lambda it: (-it.priority, -len(it.pattern.value)))
+    patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in terminals}
+    space = patterns.pop("SPACE")
+    named = "|".join(f"(?P<{name}>{pattern})" for name, pattern in patterns.items())
+    return re.compile(rf"(?:{space})*+(?:{named}|(?P<END>\Z))")
+
+
 def make_token(kind: str, text: str, span: Span) -> Token:
     token = Token(kind, text)
     token.value = span
@@ -58,22 +69,28 @@ def make_token(kind: str, text: str, span: Span) -> Token:
 
 def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[Token]:
     """Tokens whose `value` is their span, and then END. Sizes are checked here, before any slower work."""
-    tokens: list[Token] = []
-    depth = 0
-    for token in load_parser(language).lex(source.text):
-        span = token.value = Span(source, token.start_pos, token.end_pos)  # type: ignore[arg-type]
-        if token.type == "FOREIGN_COMMENT":
+    found = []
+    for match in _scanner(language).finditer(source.text):
+        kind = match.lastgroup or "END"
+        if kind == "END":
+            break
+        if len(found) == MAX_TOKENS:
+            message = f"the file has more than the limit of {MAX_TOKENS:,} tokens"
+            diagnostics.refuse(Span(source, *match.span(kind)), message)
+        found.append((kind, *match.span(kind)))
+    tokens = []
+    depth = end = 0
+    for kind, start, end in found:
+        span = Span(source, start, end)
+        if kind == "FOREIGN_COMMENT":
             diagnostics.report(span, f"a comment starts with {_LANGUAGES[language][2]}", "comment")
             continue
-        depth = 0 if token.type in ("SEMICOLON", "NEWLINE") else depth + NESTING.get(token.type, 0)
+        depth = 0 if kind in ("SEMICOLON", "NEWLINE") else depth + NESTING.get(kind, 0)
         if depth > MAX_NESTING:
             diagnostics.refuse(span, f"brackets nest deeper than the limit of {MAX_NESTING:,}")
-        if len(token) > MAX_WORD_LENGTH:
+        if end - start > MAX_WORD_LENGTH:
             diagnostics.refuse(span, f"this word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
-        if len(tokens) == MAX_TOKENS:
-            diagnostics.refuse(span, f"the file has more than the limit of {MAX_TOKENS:,} tokens")
-        tokens.append(token)
-    end = tokens[-1].value.end if tokens else 0
+        tokens.append(make_token(kind, source.text[start:end], span))
     return [*tokens, make_token(END, "", Span(source, end, end))]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mltlkit.common.formula import Formula, apply, constant
-from mltlkit.common.limits import MAX_COUNTED_ELEMENTS
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Span
 from mltlkit.compiler.frontend.conversions import Converter
@@ -152,9 +151,6 @@ class Operations:
         self, op: Op, number: Formula, bodies: Sequence[Formula], spans: tuple[Span, Span]
     ) -> Value | None:
         number_span, span = spans
-        if len(bodies) > MAX_COUNTED_ELEMENTS:
-            self.report(span, f"{op.symbol} counts more than the limit of {MAX_COUNTED_ELEMENTS:,} elements")
-            return None
         if number.op is not Op.CONSTANT and any(body.temporal for body in bodies):
             value = constant_value(number, self.converter.spend)
             if value is None:

@@ -101,7 +101,8 @@ class _Reader:
         return could_start and self._starts_line(index)
 
     def _starts_line(self, index: int) -> bool:
-        return self.tokens[index].line != self.tokens[index - 1].line
+        before, span = self.tokens[index - 1].value, self.tokens[index].value
+        return "\n" in span.source.text[before.end : span.start]
 
     def _misspelt_section(self) -> bool:
         token, following = self.tokens[self.position : self.position + 2]

@@ -3,8 +3,8 @@
 MAX_FILE_BYTES = 64 << 20
 MAX_BOUND = 2**32 - 1
 MAX_NESTING = 1_000
-MAX_NODES = 200_000
-MAX_COUNTED_ELEMENTS = 65_535
+MAX_NODES = 100_000
+MAX_COUNTED_ELEMENTS = 65_535  # out of the front end's reach, where each element costs two nodes
 MAX_ARENA_BYTES = 1 << 30
 
 # The front end's own, which keep a refusal quick. Nodes are counted as aggregators are unrolled.
