@@ -1,0 +1,1 @@
+"""Times mltlkit beside its peers. Run `python -m benchmarks --help` from the checkout."""

@@ -1,0 +1,77 @@
+"""Runs the benchmarks and prints a Markdown table."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import against_r2u2, chart, embedded, scaling, stepping, workloads
+from benchmarks.measuring import ROOT, Figure, output_of
+from mltlkit.cli.shared import EXIT_FINDING, define_command
+
+PARTS = ("monitor", "step", "compiler", "scaling", "embedded")
+EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
+
+
+def measure(
+    parts: tuple[str, ...], data: Path, folder: Path, checkout: Path | None, library: Path | None
+) -> Iterator[Figure]:
+    standalone = folder / "build/r2u2"
+    if {"monitor", "scaling"} & set(parts):
+        output_of(["make", "-C", ROOT / "monitor_c", f"BUILD={standalone.parent}"])
+        mixed = workloads.mixed(data, folder)
+    if "monitor" in parts:
+        for workload in (mixed, workloads.rocket(data, folder, workloads.LONG_ROCKET_ROWS)):
+            yield from against_r2u2.monitors(workload, standalone, checkout)
+    if "step" in parts:
+        yield from stepping.figures()
+    if "compiler" in parts:
+        yield from against_r2u2.compilers(workloads.rocket(data, folder), checkout)
+    if "scaling" in parts:
+        yield from scaling.time_figures()
+        yield scaling.span_figure(standalone, mixed)
+        yield from scaling.memory_figures(standalone, mixed)
+    if "embedded" in parts:
+        yield from embedded.figures(workloads.rocket(data, folder), checkout, library)
+
+
+def table_row(figure: Figure) -> str:
+    value = f"{figure.value:,.{0 if figure.value >= 20 else 2}f} {figure.unit}"
+    target = (
+        f"≥ {figure.at_least:,}" if figure.at_least else f"≤ {figure.at_most:,}" if figure.at_most else ""
+    )
+    return f"| {figure.measure} | {value} | {target}{' missed' * figure.missed} | {figure.detail} |"
+
+
+@define_command("benchmarks", "python -m benchmarks --data DATA --r2u2 R2U2 --chart docs/speed.png")
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option(
+    "--data", required=True, type=EXISTING, envvar="MLTLKIT_SHARED", help="The outside data folder."
+)
+@click.option(
+    "--r2u2", type=EXISTING, envvar="R2U2_CHECKOUT", help="An R2U2 4.2 checkout, with its C monitor built."
+)
+@click.option("--r2u2-m4-library", type=EXISTING, help="Its libr2u2.a, built for Cortex-M4 at -Os.")
+@click.option("--chart", "chart_path", type=click.Path(path_type=Path), help="Picture to draw.")
+def command(
+    parts: tuple[str, ...],
+    data: Path,
+    r2u2: Path | None,
+    r2u2_m4_library: Path | None,
+    chart_path: Path | None,
+) -> None:
+    """Time mltlkit beside its peers, after checking its verdicts. Exits 1 if a target is missed."""
+    figures = []
+    click.echo("| measure | result | target | detail |\n|---|---|---|---|")
+    with TemporaryDirectory() as folder:
+        for figure in measure(parts or PARTS, data, Path(folder), r2u2, r2u2_m4_library):
+            figures.append(figure)
+            click.echo(table_row(figure))
+    if chart_path:
+        chart.draw(figures, chart_path)
+    if any(figure.missed for figure in figures):
+        raise SystemExit(EXIT_FINDING)
+
+
+command()

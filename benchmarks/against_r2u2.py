@@ -1,0 +1,80 @@
+"""Whole traces and the compiler, beside R2U2's C monitor and its c2po.py."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import mltlkit
+from benchmarks.measuring import SCRIPTS, Command, Figure, best_times, call, output_of, process
+from benchmarks.workloads import Verdicts, Workload, check_verdicts, expand, printed_runs
+from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.monitor_c.tables import read_table
+
+STANDALONE, INSTALLED, ARRAYS = "standalone r2u2", "installed r2u2", "spec.run on arrays"
+TARGETS = {
+    "mixed": {STANDALONE: 100, INSTALLED: 50, ARRAYS: 500},
+    "rocket": {STANDALONE: 30, INSTALLED: 20},
+}
+
+
+def compile_command(compiler: Command, spec: Path, workload: Workload, output: Path) -> Command:
+    return [
+        *compiler,
+        "--spec",
+        spec,
+        "--trace",
+        workload.trace,
+        "--booleanizer",
+        "--quiet",
+        "--output",
+        output,
+    ]
+
+
+def r2u2_compiler(checkout: Path) -> Command:
+    return [sys.executable, checkout / "compiler/c2po.py"]
+
+
+def monitors(workload: Workload, standalone: Path, checkout: Path | None) -> Iterator[Figure]:
+    ours, theirs = workload.trace.with_suffix(".bin"), workload.trace.with_suffix(".r2u2.bin")
+    output_of(compile_command([SCRIPTS / "c2po"], workload.spec, workload, ours))
+    spec = mltlkit.load(ours)
+    arrays = read_table(workload.trace, read_specification(workload.spec).used_signals()).columns
+
+    def run_on_arrays() -> Verdicts:
+        result = spec.run(arrays)
+        return [result[label] for label in spec.labels]
+
+    commands = {
+        STANDALONE: [standalone, ours, workload.trace],
+        INSTALLED: [SCRIPTS / "r2u2", ours, workload.trace],
+    }
+    printed = {
+        way: expand(printed_runs(output_of(command)), len(spec.labels)) for way, command in commands.items()
+    }
+    check_verdicts(workload, printed | {ARRAYS: run_on_arrays()})
+
+    trials = {way: process(command) for way, command in commands.items()} | {ARRAYS: call(run_on_arrays)}
+    if checkout:
+        output_of(compile_command(r2u2_compiler(checkout), workload.r2u2_spec, workload, theirs))
+        trials["R2U2"] = process([checkout / "monitors/c/build/r2u2", theirs, workload.trace])
+    times = best_times(trials)
+    peer = times.pop("R2U2", None)
+    for way, seconds in times.items():
+        measure, rate = f"{way}, {workload.name}", workload.rows / seconds
+        if peer is None:
+            yield Figure(measure, rate, "rows/s")
+        else:
+            detail = f"{rate:,.0f} rows/s against R2U2's {workload.rows / peer:,.0f}"
+            yield Figure(measure, peer / seconds, "times", detail, TARGETS[workload.name].get(way))
+
+
+def compilers(workload: Workload, checkout: Path | None) -> Iterator[Figure]:
+    output, measure = workload.trace.with_suffix(".timed.bin"), f"c2po, {workload.name}"
+    trials = {"ours": process(compile_command([SCRIPTS / "c2po"], workload.spec, workload, output))}
+    if checkout is None:
+        yield Figure(measure, best_times(trials)["ours"], "s")
+        return
+    trials["R2U2"] = process(compile_command(r2u2_compiler(checkout), workload.r2u2_spec, workload, output))
+    ours, theirs = best_times(trials).values()
+    yield Figure(measure, theirs / ours, "times", f"{ours:.3f} s against R2U2's {theirs:.3f}", 4)

@@ -1,0 +1,70 @@
+"""CPU time and memory. Rivals take turns, so that a noisy machine slows them alike."""
+
+import os
+import subprocess
+import sysconfig
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+ROOT = Path(__file__).resolve().parents[1]
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+ROUNDS = 5
+PATIENCE_SECONDS = 10  # a rival that has used this much gets no further rounds
+
+Command = Sequence[str | Path]
+Trial = Callable[[], float]
+
+
+class Figure(NamedTuple):
+    measure: str
+    value: float
+    unit: str
+    detail: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        return self.value < (self.at_least or 0) or (self.at_most is not None and self.value > self.at_most)
+
+
+def output_of(command: Command) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise click.ClickException(f"{command[0]} exited with status {done.returncode}: {done.stderr}")
+    return done.stdout
+
+
+def process(command: Command) -> Trial:
+    """The user and system time of a whole process, with its output discarded."""
+
+    def trial() -> float:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            raise click.ClickException(f"{command[0]} failed")
+        return usage.ru_utime + usage.ru_stime
+
+    return trial
+
+
+def call(function: Callable[[], object]) -> Trial:
+    def trial() -> float:
+        start = time.process_time()
+        function()
+        return time.process_time() - start
+
+    return trial
+
+
+def best_times(trials: Mapping[str, Trial]) -> dict[str, float]:
+    times: dict[str, list[float]] = {name: [] for name in trials}
+    for _ in range(ROUNDS):
+        for name, trial in trials.items():
+            if sum(times[name]) < PATIENCE_SECONDS:
+                times[name].append(trial())
+    return {name: min(seconds) for name, seconds in times.items()}
