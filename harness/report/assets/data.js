@@ -1,0 +1,64 @@
+// The report's data, unpacked, and the small helpers that the other scripts share.
+
+const byId = (id) => document.getElementById(id);
+const report = JSON.parse(byId("data").textContent);
+
+// Children that are strings become text nodes: nothing that a user wrote is ever parsed as markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const number = (value) => value.toLocaleString("en-US");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const stepText = (step) => (report.times[step] ? `${step} (${report.times[step]})` : `${step}`);
+
+// The index of the first of `count` things that passes a test which all later ones pass too.
+function firstWhere(count, test) {
+  let low = 0;
+  for (let high = count; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (test(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+// A mark with `holes` stands for several stretches, too close together to be kept apart.
+function unpackMarks(packed) {
+  const marks = [];
+  for (let index = 0, first = 0; index < packed.length; index += 3) {
+    first += packed[index];
+    marks.push({ first, last: first + packed[index + 1], holes: packed[index + 2] });
+  }
+  return marks;
+}
+
+const firstMarkFrom = (marks, step) => firstWhere(marks.length, (index) => marks[index].last >= step);
+
+function markAt(marks, step) {
+  const mark = marks[firstMarkFrom(marks, step)];
+  return mark?.first <= step ? mark : null;
+}
+
+const pointAt = ({ starts }, step) => firstWhere(starts.length, (index) => starts[index] > step) - 1;
+
+function valueText(series, value) {
+  if (series.type === "bool") return value ? "true" : "false";
+  return series.members.find((member) => member[1] === value)?.[0] ?? `${value}`;
+}
+
+for (const item of report.items) {
+  item.violations = unpackMarks(item.violations);
+  item.verified = unpackMarks(item.verified);
+}
+for (const { points } of report.series) {
+  let step = 0;
+  points.starts = points.starts.map((advance) => (step += advance));
+  points.odd = new Set(points.odd);
+  if (!points.high.length) points.high = points.low;
+}
+
+// Step t is drawn from t to t + 1.
+const view = { from: 0, to: Math.max(report.steps, 1) };

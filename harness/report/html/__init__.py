@@ -1,0 +1,1 @@
+"""The page that `check --html` writes. Its markup, style and scripts are in `../assets`."""
