@@ -1,0 +1,74 @@
+"""Formulas of a space, on all traces. Runs inside a worker."""
+
+import random
+from functools import cache
+
+from mltlkit.common.formula import Formula, walk
+from mltlkit.harness.hyper.cases import Case, Suspect
+from mltlkit.harness.hyper.plan import Exhaustive
+from mltlkit.harness.hyper.subjects import BUILT_IN, CASE_SECONDS, compile_text, own_faults, subject_for
+from mltlkit.harness.hyper.truth import AllTraces, numbered_trace
+from mltlkit.harness.hyper.worker import Note, cpu_limit
+from mltlkit.harness.suites.faults import Fault
+from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.suites.toolchain import ToolChoice
+from mltlkit.monitor_c.exhaust import exhaust
+
+_SECONDS_PER_TRACE = 1e-4  # a hundred times what a healthy core takes
+_GUESSES = 32
+
+_all_traces = cache(AllTraces)
+
+
+def first_failure(
+    note: Note, tools: ToolChoice, search: Exhaustive, indices: list[int]
+) -> tuple[int, Suspect] | None:
+    for index in indices:
+        note(index)
+        formula = search.space.formula(index)
+        suspect = _in_process(search, formula) if tools == BUILT_IN else _by_files(tools, search, formula)
+        if suspect:
+            return index, suspect
+    return None
+
+
+def guess_traces(search: Exhaustive, formula: Formula, fault: Fault) -> Suspect:
+    """For a fault that does not say on which trace it happened, such as a crash."""
+    choose = random.Random(0).randrange
+    guesses = []
+    for guess in range(_GUESSES):
+        rows = search.steps - guess // 2 % search.steps
+        table = numbered_trace(search.space.atoms, choose(search.traces), rows)
+        guesses.append(Case((formula,), table, Settings(finish=True, block_rows=rows if guess % 2 else 1)))
+    return Suspect(str(fault), tuple(guesses))
+
+
+def mixes_tenses(formula: Formula) -> bool:
+    return len({node.op.family for node in walk([formula]) if node.op.temporal}) > 1
+
+
+def _in_process(search: Exhaustive, formula: Formula) -> Suspect | None:
+    atoms = search.space.atoms
+    truth = _all_traces(atoms, search.steps).truth(formula)
+    text = Case((formula,), numbered_trace(atoms, 0, 1)).text
+    try:
+        with cpu_limit(CASE_SECONDS + search.traces * _SECONDS_PER_TRACE), own_faults():
+            mismatch = exhaust(compile_text(text, Settings()), atoms, truth)
+    except Fault as fault:
+        return guess_traces(search, formula, fault)
+    if mismatch is None:
+        return None
+    table = numbered_trace(atoms, mismatch.trace, mismatch.rows)
+    case = Case((formula,), table, Settings(block_rows=mismatch.block_rows))
+    return Suspect(mismatch.cause, tuple(case.endings(can_finish=True)))
+
+
+def _by_files(tools: ToolChoice, search: Exhaustive, formula: Formula) -> Suspect | None:
+    """A program cannot be watched between rows, so each shorter trace is a run of its own."""
+    subject, atoms = subject_for(tools), search.space.atoms
+    for rows in range(1, search.steps + 1):
+        for number in range(1 << rows * len(atoms)):
+            for case in Case((formula,), numbered_trace(atoms, number, rows)).endings(subject.can_finish):
+                if fault := subject.judge(case):
+                    return Suspect(str(fault), (case,))
+    return None

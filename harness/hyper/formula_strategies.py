@@ -1,0 +1,151 @@
+"""Hypothesis strategies for well-typed formulas."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from hypothesis import strategies as st
+
+from mltlkit.common.formula import Formula, Value, apply, constant, signal
+from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.operators import Family, Op, Type
+
+Item = TypeVar("Item")
+
+SIGNALS = {Type.BOOL: ("p", "q", "r"), Type.INT: ("i", "j"), Type.FLOAT: ("x", "y")}
+INTS = (0, 1, 2, 3, -1, -2, 7, -7, 31, 32, 33, 46341, 2**31 - 1, -(2**31))
+FLOATS = (0.0, 1.0, 2.0, -1.0, 0.5, 0.1, -2.5, 1.000005, 1.00001, 0.99999, 1e-7, 1e20, -1e308, 5e-324)
+WORD_EDGES = tuple(edge + offset for edge in (32, 64, 128, 192, 256) for offset in (-1, 0, 1))
+
+_SMALL_BOUNDS = st.integers(0, 4)
+_WIDE_BOUNDS = st.one_of(st.sampled_from(WORD_EDGES), st.integers(5, 400))
+_MOST_ELEMENTS = 5
+
+
+def _operators(*families: Family) -> list[Op]:
+    return [op for op in Op if op.family in families]
+
+
+class Dialect(NamedTuple):
+    """What the formulas of one example may contain. Leaving things out lets the rest meet more often."""
+
+    operators: list[Op]
+    bounds: st.SearchStrategy[int] = _SMALL_BOUNDS
+    arithmetic: bool = False
+    constants: bool = False
+
+
+_LOGIC = _operators(Family.LOGIC)
+_TEMPORAL = _operators(Family.FUTURE, Family.PAST)
+_SETS = _operators(Family.FOLD, Family.COUNT)
+
+FOREIGN_DIALECTS = st.sampled_from(
+    [Dialect(_LOGIC + _operators(tense) * 2) for tense in (Family.FUTURE, Family.PAST)]
+)
+DIALECTS = st.builds(
+    Dialect,
+    operators=st.sampled_from(
+        [
+            _LOGIC + _TEMPORAL,
+            _LOGIC + _operators(Family.FUTURE) * 2,
+            _LOGIC + _TEMPORAL * 2 + _SETS,
+            _TEMPORAL + _operators(Family.COUNT) * 2,
+            _LOGIC + _SETS,
+            [Op.AND, Op.OR, Op.NOT, *(op for op in _TEMPORAL if op.arity == 1)],  # most rewrites are of these
+        ]
+    ),
+    bounds=st.sampled_from([_SMALL_BOUNDS, st.one_of(_SMALL_BOUNDS, _WIDE_BOUNDS), _WIDE_BOUNDS]),
+    arithmetic=st.sampled_from([False, False, True]),
+    constants=st.sampled_from([False, False, True]),
+)
+
+
+class _Builder:
+    def __init__(self, draw: st.DrawFn, dialect: Dialect) -> None:
+        self._draw = draw
+        self._dialect = dialect
+        self._made: list[Formula] = []
+
+    def boolean(self, depth: int) -> Formula:
+        way = self._number(7) if depth else 0
+        if way == 0:
+            return self._atom()
+        if way == 1 and self._made:
+            return self._pick(self._made)  # shared, also between requirements
+        op = self._pick(self._dialect.operators)
+        if op.arity is None:
+            node = self._aggregate(
+                op, [self.boolean(depth // 2) for _ in range(1 + self._number(_MOST_ELEMENTS - 1))]
+            )
+        else:
+            lower, upper = self._interval() if op.temporal else (0, 0)
+            node = apply(op, *(self.boolean(depth - 1) for _ in range(op.arity)), lower=lower, upper=upper)
+        self._made.append(node)
+        return node
+
+    def unbounded(self) -> Formula:
+        """Only over atoms: a sibling would have to wait, at a bit for every step of the window."""
+        op = self._pick(_TEMPORAL)
+        upper = self._pick([MAX_BOUND, MAX_BOUND - 1, 2**31, 2**31 - 1, 10**9])
+        operands = [self._atom() for _ in range(op.arity or 0)]
+        return apply(op, *operands, lower=self._draw(self._dialect.bounds), upper=upper)
+
+    def _interval(self) -> tuple[int, int]:
+        lower = self._draw(self._dialect.bounds) if self._number(1) else 0
+        return lower, lower + self._draw(self._dialect.bounds)
+
+    def _aggregate(self, op: Op, bodies: list[Formula]) -> Formula:
+        if op.family is Family.FOLD:
+            return apply(op, *bodies)
+        may_vary = self._dialect.arithmetic and not any(body.temporal for body in bodies)
+        count = self._value(Type.INT, 1) if may_vary else constant(self._number(len(bodies) + 1))
+        return apply(op, count, *bodies)
+
+    def _atom(self) -> Formula:
+        way = self._number(5)
+        if way == 5 and self._dialect.constants:
+            return self._constant(Type.BOOL)
+        if way == 0 or not self._dialect.arithmetic:
+            return signal(self._pick(SIGNALS[Type.BOOL]))
+        if way == 1:
+            return apply(Op.PREV, self._constant(Type.BOOL), self._atom())
+        kind = self._pick([Type.INT, Type.FLOAT])
+        return apply(self._pick(_operators(Family.COMPARISON)), self._value(kind, 2), self._value(kind, 1))
+
+    def _value(self, kind: Type, depth: int) -> Formula:
+        way = self._number(6 if depth else 2)
+        if way == 0 or (way == 2 and kind is Type.FLOAT):
+            return signal(self._pick(SIGNALS[kind]), kind)
+        if way <= 2:
+            return self._constant(kind) if way == 1 else apply(Op.TAU)
+        op = self._pick(
+            [op for op in _operators(Family.ARITHMETIC, Family.MEMORY) if kind in op.operand_types]
+        )
+        operands = [self._value(kind, depth - 1) for _ in range(op.arity or 0)]
+        if op is Op.PREV:
+            operands[0] = self._constant(kind)
+        elif op is Op.POW and kind is Type.INT:
+            operands[1] = constant(self._pick([0, 1, 2, 3, 31, 33])) if self._number(3) else apply(Op.TAU)
+        return apply(op, *operands)
+
+    def _constant(self, kind: Type) -> Formula:
+        values: Sequence[Value] = (
+            INTS if kind is Type.INT else FLOATS if kind is Type.FLOAT else (False, True)
+        )
+        return constant(self._pick(values))
+
+    def _pick(self, items: Sequence[Item]) -> Item:
+        return items[self._number(len(items) - 1)]
+
+    def _number(self, largest: int) -> int:
+        return self._draw(st.integers(0, largest))
+
+
+@st.composite
+def requirements(draw: st.DrawFn, foreign: bool) -> tuple[Formula, ...]:
+    builder = _Builder(draw, draw(FOREIGN_DIALECTS if foreign else DIALECTS))
+    # R2U2's default build has room for only a few operators.
+    depths = draw(st.lists(st.integers(1, 3 if foreign else 5), min_size=1, max_size=2 if foreign else 4))
+    formulas = [builder.boolean(depth) for depth in depths]
+    if not foreign and draw(st.integers(0, 5)) == 5:
+        formulas.append(builder.unbounded())
+    return tuple(formulas)

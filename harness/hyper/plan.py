@@ -1,0 +1,176 @@
+"""What a run checks, cut into numbered tasks. The same plan gives the same tasks on any machine."""
+
+from functools import cache
+from typing import NamedTuple
+
+from mltlkit.common.errors import Error
+from mltlkit.common.operators import Op
+from mltlkit.harness.hyper.spaces import CONNECTIVES, DepthSpace, Space, VariationSpace, parse_operators
+from mltlkit.harness.hyper.subjects import BUILT_IN
+from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
+
+MAX_TRACE_BITS = 24
+_CASES_PER_TASK = 1 << 18
+_MOST_FORMULAS_PER_TASK = 64
+
+
+class Scale(NamedTuple):
+    """Defaults that suit the speed of the tools."""
+
+    max_bound: int
+    trace_bits: int
+    examples: int
+    closing_examples: int  # of the random search that ends a run with no options
+    examples_per_task: int
+
+
+_IN_PROCESS = Scale(max_bound=3, trace_bits=16, examples=2000, closing_examples=300, examples_per_task=100)
+_BY_FILES = Scale(max_bound=2, trace_bits=6, examples=100, closing_examples=20, examples_per_task=10)
+_MOST_DEFAULT_STEPS = 8
+
+
+class SpaceOptions(NamedTuple):
+    """As the user gave them; None where they did not."""
+
+    depth: int | None = None
+    atoms: int | None = None
+    max_bound: int | None = None
+    steps: int | None = None
+    ops: str | None = None
+    formula: str | None = None
+
+
+class Exhaustive(NamedTuple):
+    depth: int
+    atoms: int
+    max_bound: int
+    steps: int
+    ops: tuple[str, ...]  # names in `Op`
+    formula: str | None
+
+    @property
+    def space(self) -> Space:
+        return _space(self.depth, self.atoms, self.max_bound, self.ops, self.formula)
+
+    @property
+    def traces(self) -> int:
+        return 1 << len(self.space.atoms) * self.steps
+
+
+class Sweep(NamedTuple):
+    """A task: these formulas of the space, on all traces."""
+
+    indices: range
+
+
+class Batch(NamedTuple):
+    """A task: this many random examples."""
+
+    seed: str
+    examples: int
+
+
+class Plan(NamedTuple):
+    tools: ToolChoice
+    foreign: bool  # a tool is not mltlkit's, so only R2U2's language may be used
+    exhaustive: Exhaustive | None
+    examples: int
+    seed: int
+    shard: tuple[int, int]  # from 1
+
+    @property
+    def task_count(self) -> int:
+        return len(self._numbers)
+
+    def task(self, position: int) -> Sweep | Batch:
+        number = self._numbers[position]
+        if number < len(self._sweeps):
+            start = self._sweeps[number]
+            return Sweep(range(start, min(start + self._sweeps.step, self._sweeps.stop)))
+        start = self._batches[number - len(self._sweeps)]
+        return Batch(f"{self.seed}/{start}", min(self._batches.step, self.examples - start))
+
+    @property
+    def _numbers(self) -> range:
+        # Dealt out in turn, so that every shard gets some of each kind of formula.
+        index, count = self.shard
+        return range(index - 1, len(self._sweeps) + len(self._batches), count)
+
+    @property
+    def _sweeps(self) -> range:
+        if self.exhaustive is None:
+            return range(0)
+        fitting = min(_CASES_PER_TASK // self.exhaustive.traces, _MOST_FORMULAS_PER_TASK)
+        return range(0, self.exhaustive.space.size, max(fitting, 1) if self.tools == BUILT_IN else 1)
+
+    @property
+    def _batches(self) -> range:
+        return range(0, self.examples, _scale(self.tools).examples_per_task)
+
+
+def make_plan(
+    tools: ToolChoice,
+    options: SpaceOptions,
+    *,
+    random: bool = False,
+    examples: int | None = None,
+    seed: int = 0,
+    shard: tuple[int, int] = (1, 1),
+) -> Plan:
+    scale = _scale(tools)
+    wants_space, wants_random = options != SpaceOptions(), random or examples is not None
+    exhaustive = _exhaustive(options, scale) if wants_space or not wants_random else None
+    if examples is None:
+        examples = scale.examples if random else 0 if wants_space else scale.closing_examples
+    toolchain = prepare_toolchain(tools)
+    foreign = not (toolchain.compiler.ours and toolchain.monitor.ours)
+    plan = Plan(ToolChoice(*_absolute(tools)), foreign, exhaustive, examples, seed, shard)
+    if plan.task_count == 0:
+        tasks = plan._replace(shard=(1, 1)).task_count
+        raise Error(
+            f"--shard {shard[0]}/{shard[1]} would check nothing: this run has only {tasks} to deal out"
+        )
+    return plan
+
+
+def _absolute(tools: ToolChoice) -> tuple[str, str | None, str | None]:
+    """A cluster's workers have their own current folders."""
+    flags = tools.flags()
+    given = dict(zip(flags[::2], flags[1::2], strict=True))
+    return tools.monitor, given.get("--c2po"), given.get("--r2u2")
+
+
+def _scale(tools: ToolChoice) -> Scale:
+    return _IN_PROCESS if tools == BUILT_IN else _BY_FILES
+
+
+def _exhaustive(options: SpaceOptions, scale: Scale) -> Exhaustive:
+    if options.formula is not None and (options.depth, options.atoms) != (None, None):
+        raise Error("--formula fixes the depth and the atoms; leave out --depth and --atoms")
+    ops = CONNECTIVES if options.ops is None else parse_operators(options.ops)
+    search = Exhaustive(
+        depth=1 if options.depth is None else options.depth,
+        atoms=options.atoms or 2,
+        max_bound=scale.max_bound if options.max_bound is None else options.max_bound,
+        steps=0,
+        ops=tuple(op.name for op in ops),
+        formula=options.formula,
+    )
+    atoms = len(search.space.atoms)
+    steps = options.steps or max(1, min(scale.trace_bits // atoms, _MOST_DEFAULT_STEPS))
+    if atoms * steps > MAX_TRACE_BITS:
+        raise Error(
+            f"{atoms} atoms on {steps} steps make 2^{atoms * steps} traces, and the limit is "
+            f"2^{MAX_TRACE_BITS}; use fewer, or --random for long traces"
+        )
+    return search._replace(steps=steps)
+
+
+@cache
+def _space(depth: int, atoms: int, max_bound: int, names: tuple[str, ...], formula: str | None) -> Space:
+    ops = [Op[name] for name in names]
+    return (
+        DepthSpace(depth, atoms, max_bound, ops)
+        if formula is None
+        else VariationSpace(formula, max_bound, ops)
+    )

@@ -1,0 +1,112 @@
+"""How far a run has come, and the checkpoint file that keeps this."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from mltlkit.common.errors import Error
+from mltlkit.common.files import read_source, write_file
+from mltlkit.common.version import VERSION
+from mltlkit.harness.hyper.plan import Exhaustive, Plan
+from mltlkit.harness.hyper.tasks import TaskResult
+
+FORMAT = "mltlkit hyper checkpoint"
+FORMAT_VERSION = 1
+
+
+@dataclass(slots=True)
+class Progress:
+    """The counts and the finished tasks change together, so that no task is lost or counted twice."""
+
+    formulas: int = 0
+    cases: int = 0
+    skipped: int = 0
+    failures: int = 0
+    seconds: float = 0.0
+    frontier: int = 0  # every task before this one is finished
+    ahead: list[int] = field(default_factory=list)  # and so are these
+
+    @property
+    def finished_tasks(self) -> int:
+        return self.frontier + len(self.ahead)
+
+    def count(self, result: TaskResult) -> None:
+        self.formulas += result.formulas
+        self.cases += result.cases
+        self.skipped += result.skipped
+        self.failures += len(result.failures)
+
+    def finish(self, position: int, result: TaskResult) -> None:
+        self.count(result)
+        self.ahead.append(position)
+        while self.frontier in self.ahead:
+            self.ahead.remove(self.frontier)
+            self.frontier += 1
+
+
+def save_checkpoint(path: Path, plan: Plan, progress: Progress) -> None:
+    content = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "run": _parameters(plan),
+        "done": asdict(progress),
+    }
+    write_file(path, json.dumps(content, indent=1) + "\n")
+
+
+def load_checkpoint(path: Path, plan: Plan) -> Progress:
+    """A fresh start if there is no such file. Any other file is refused, and so never overwritten."""
+    if not path.exists():
+        return Progress()
+    try:
+        content = json.loads(read_source(path).text)
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise Error(f"{path}: not a checkpoint of the hyper tester, or a damaged one")
+    if content.get("version") != FORMAT_VERSION:
+        raise Error(
+            f"{path}: checkpoint version {content.get('version')}; this release reads {FORMAT_VERSION}"
+        )
+    run, done = content.get("run"), content.get("done")
+    if not isinstance(run, dict) or not isinstance(done, dict):
+        raise Error(f"{path}: the checkpoint is damaged")
+    for name, value in _parameters(plan).items():
+        if run.get(name) != value:
+            raise Error(
+                f"{path}: the checkpoint is of another run: its {name} is {json.dumps(run.get(name))}, not "
+                f"{json.dumps(value)}; repeat that run's options, or name a new file"
+            )
+    if not _is_sound(done, plan.task_count):
+        raise Error(f"{path}: the checkpoint is damaged")
+    return Progress(**done)
+
+
+def _parameters(plan: Plan) -> dict[str, Any]:
+    space = plan.exhaustive._asdict() if plan.exhaustive else dict.fromkeys(Exhaustive._fields)
+    parameters = {
+        "release": VERSION,  # another may number the formulas differently
+        **plan.tools._asdict(),
+        **space,
+        "ops": " ".join(space["ops"] or ()),
+        "examples": plan.examples,
+        "seed": plan.seed,
+        "shard": "/".join(map(str, plan.shard)),
+        "tasks": plan.task_count,
+    }
+    return {name.replace("_", "-"): value for name, value in parameters.items()}
+
+
+def _is_sound(done: dict[str, Any], tasks: int) -> bool:
+    if done.keys() != {each.name for each in fields(Progress)} or not isinstance(done["ahead"], list):
+        return False
+    frontier, ahead = done["frontier"], done["ahead"]
+    counts = [*ahead, *(value for name, value in done.items() if name not in ("ahead", "seconds"))]
+    return (
+        all(type(count) is int and count >= 0 for count in counts)
+        and type(done["seconds"]) in (int, float)
+        and frontier <= tasks
+        and len(set(ahead)) == len(ahead)
+        and all(frontier < position < tasks for position in ahead)
+    )
