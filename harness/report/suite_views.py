@@ -5,24 +5,25 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from mltlkit.harness.report.junit import JUnitCase, JUnitFailure, junit_xml
+from mltlkit.harness.report.wording import printable, shortened
 from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.faults import Fault
 from mltlkit.harness.suites.mismatches import DIFF_FILE, Mismatch, VerdictFault
 from mltlkit.harness.suites.runner import Result
 from mltlkit.harness.suites.tools import WARNINGS_FILE
 
-_WIDTH = 200
+_WIDTH = 400
 _MOST_LINES = 30
 
 
 def case_line(case: Case) -> str:
-    return _printable(f"{case.title}  {case.guards}".rstrip())
+    return printable(f"{case.title}  {case.guards}".rstrip())
 
 
 def result_text(result: Result) -> str:
     if result.fault is None:
         return f"PASS {result.case.title}\n"
-    headline = _printable(f"FAIL {result.case.title}: {result.fault.kind.value}: {result.fault.message}")
+    headline = printable(f"FAIL {result.case.title}: {result.fault.kind.value}: {result.fault.message}")
     return f"{headline}\n{indent(_details(result, result.fault), '  ')}\n"
 
 
@@ -58,12 +59,12 @@ def _details(result: Result, fault: Fault) -> str:
         lines += (line for mismatch in fault.mismatches for line in _mismatch_lines(result.case, mismatch))
         if more := fault.ids - len(fault.mismatches):
             lines.append(f"{more} more of the ids differ: see {DIFF_FILE}")
-    lines = [line if len(line) <= _WIDTH else line[: _WIDTH - 3] + "..." for line in lines]
+    lines = [shortened(line, _WIDTH) for line in lines]
     if not fault.details and (result.folder / WARNINGS_FILE).exists():
         lines.append(f"the compiler gave warnings: see {WARNINGS_FILE}")
     if result.case.guards:
         lines.append(f"guards: {result.case.guards}")
-    return "\n".join(map(_printable, [*lines, f"results: {result.folder}"]))
+    return "\n".join(map(printable, [*lines, f"results: {result.folder}"]))
 
 
 def _mismatch_lines(case: Case, mismatch: Mismatch) -> Iterator[str]:
@@ -83,10 +84,3 @@ def _mismatch_lines(case: Case, mismatch: Mismatch) -> Iterator[str]:
     width = len(str(max(mismatch.lines)))
     for number, text in mismatch.lines.items():
         yield f"  {'>' if number == mismatch.line else ' '} {number:{width}} | {text}"
-
-
-def _printable(text: str) -> str:
-    """A tool's output must not steer the terminal."""
-    return "".join(
-        letter if letter.isprintable() or letter == "\t" else ascii(letter)[1:-1] for letter in text
-    )

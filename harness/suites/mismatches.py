@@ -58,6 +58,7 @@ def _describe(case: Case, specification: Specification, found: list[Difference])
     if first.id < len(specification.requirements):
         requirement = specification.requirements[first.id]
         label, text = requirement.label, requirement.span.text if requirement.span else ""
+        text = text.partition(":")[2] if requirement.name else text
     steps = sum(difference.last - difference.first + 1 for difference in found)
     nearby = lines_around(
         case.trace, specification.used_signals(), first.first, missing=case.settings.missing

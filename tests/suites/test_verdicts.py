@@ -73,7 +73,7 @@ def test_a_failure_shows_the_requirement_and_the_rows(project):
     folder = project.results / "main/one"
     report = (
         "FAIL main/one: wrong verdict: id 1, step 3: expected T, actual F\n"
-        "  id 1 (lately): lately: O[0,1] q\n"
+        "  id 1 (lately): O[0,1] q\n"
         "    wrong verdict at step 3: expected T, actual F\n"
         f"    step 3 is at {project.root}/trace/a.csv:5\n"
         "      3 | 0,0\n      4 | 0,1\n    > 5 | 0,0\n      6 | 1,0\n      7 | 0,0\n"
