@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from mltlkit.common.errors import BytecodeError
 from mltlkit.common.formula import Binding, Formula, Signal, apply, constant, signal
-from mltlkit.common.limits import MAX_COUNTED_ELEMENTS
+from mltlkit.common.limits import MAX_COLUMN, MAX_COUNTED_ELEMENTS, MAX_NODES
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.compiler.r2u2_format.instructions import VALUE_MEANINGS, ValueCode, ValueInstruction
-from mltlkit.compiler.r2u2_format.packing import damaged
+from mltlkit.compiler.r2u2_format.packing import damaged, miscompiled
 
 _ON_TRUTHS = {ValueCode.BWAND: Op.AND, ValueCode.BWOR: Op.OR, ValueCode.BWXOR: Op.XOR}
 # `count OP n` is this aggregator, negated or not.
@@ -45,8 +45,8 @@ class Columns:
         self._columns: set[int] = set()
 
     def load(self, column: int, kind: Type) -> Formula:
-        if not 0 <= column < 2**31:
-            raise damaged(f"it reads column {column}")
+        if not 0 <= column <= MAX_COLUMN:
+            raise damaged(f"it reads column {column}, and the last possible is {MAX_COLUMN}")
         if (column, kind) not in self._signals:
             # A map may give one column to signals of different types.
             name = f"{self._prefix}{column}" + (f"_{kind.value}" if column in self._columns else "")
@@ -63,8 +63,14 @@ def lift_atoms(instructions: list[ValueInstruction], columns: Columns) -> dict[i
     truths = _used_as_truths(ordered)
     slots: dict[int, Lifted] = {}
     atoms: dict[int, Formula] = {}
+    counted = 0
     for instruction in ordered:
         operands = [slots[slot] for slot in instruction.inputs]
+        if instruction.code is not ValueCode.IADD:
+            # A few additions can make a long sum, which each of its users spells out anew.
+            counted += sum(operand.terms for operand in operands if isinstance(operand, Sum))
+        if counted > MAX_NODES:
+            raise BytecodeError(f"its counts expand to more than the limit of {MAX_NODES:,} elements")
         if instruction.code is not ValueCode.STORE:
             slots[instruction.slot] = _lift(instruction, operands, instruction.slot in truths, columns)
         else:
@@ -77,10 +83,7 @@ def _operands_first(instructions: list[ValueInstruction]) -> list[ValueInstructi
     ordered = sorted(instructions, key=lambda it: it.slot)
     for position, instruction in enumerate(ordered):
         if instruction.slot != position or not all(0 <= slot < position for slot in instruction.inputs):
-            raise damaged(
-                f"slot {position} of its booleanizer is out of order (R2U2's compiler writes such a file when"
-                " an FTSPEC and a PTSPEC share a define; compile the specification again)"
-            )
+            raise miscompiled(f"slot {position} of its booleanizer is out of order")
     return ordered
 
 

@@ -87,13 +87,13 @@ class Lowering:
 
     def _at_least(self, node: Formula, target: int, bodies: list[int]) -> int:
         """`reached[k]` says that k bodies have held so far, for each k that can still reach the target."""
+        self._check_size(node, coming=2 * target * (len(bodies) - target))
         reached: dict[int, int] = {}
         for seen, body in enumerate(bodies, 1):
             before, reached = reached, {}
             for k in range(max(target - len(bodies) + seen, 1), min(seen, target) + 1):
                 with_body = self.network.connect(Op.AND, before[k - 1], body) if k > 1 else body
                 reached[k] = self.network.connect(Op.OR, before[k], with_body) if k < seen else with_body
-            self._check_size(node)
         return reached[target]
 
     def _check_bound(self, node: Formula) -> None:
@@ -107,8 +107,8 @@ class Lowering:
                 node, f"R2U2's 31-bit steps make this operator wrong after step {LAST_STEP - node.upper}"
             )
 
-    def _check_size(self, node: Formula) -> None:
-        if len(self.network.streams) + len(self.booleanizer) > MAX_NODES:
+    def _check_size(self, node: Formula, coming: int = 0) -> None:
+        if len(self.network.streams) + len(self.booleanizer) + coming > MAX_NODES:
             raise CompileError.at(
                 node.span, f"R2U2's monitor would need more than the limit of {MAX_NODES:,} instructions"
             )

@@ -9,6 +9,7 @@ import re
 from struct import Struct
 
 from mltlkit.common.errors import BytecodeError
+from mltlkit.common.limits import MAX_NODES
 from mltlkit.compiler.r2u2_format.instructions import (
     ABSENT,
     Assembly,
@@ -28,6 +29,7 @@ _STREAM_TAG = b"\x04"
 _SETTING_TAG = b"\x02\x04"
 _SETTING_CODE = 30
 _NO_LABELS = b"\0\0"
+_MOST_RECORDS = 3 * MAX_NODES  # an instruction may have a queue and an interval
 
 _INT_VALUE = Struct("<i4xIIB")  # first, second, slot, code
 _FLOAT_VALUE = Struct("<dIIB")
@@ -67,6 +69,13 @@ def damaged(cause: str) -> BytecodeError:
     return BytecodeError(f"this R2U2 binary is damaged: {cause}")
 
 
+def miscompiled(cause: str) -> BytecodeError:
+    return damaged(
+        f"{cause}. R2U2's compiler writes such a file, which its own monitor cannot run correctly, when an"
+        " FTSPEC and a PTSPEC share a define, enum member or array element; compile it with mltlkit's c2po"
+    )
+
+
 def unpack(data: bytes) -> Assembly:
     records, tail = _split(data)
     values: list[ValueInstruction] = []
@@ -102,6 +111,8 @@ def _split(data: bytes) -> tuple[list[tuple[int, bytes]], bytes]:
     while offset < len(data) and data[offset]:
         records.append((offset, data[offset + 1 : offset + data[offset]]))
         offset += data[offset]
+        if len(records) > _MOST_RECORDS:
+            raise BytecodeError(f"this R2U2 binary has more than the limit of {MAX_NODES:,} instructions")
     tail = data[offset + 1 :]
     if not tail.endswith(b"\0\0"):
         raise damaged("it is cut short")
@@ -125,10 +136,7 @@ def _apply_settings(
 ) -> tuple[list[StreamInstruction], list[int]]:
     lengths = [(index, left.value) for index, left, _ in settings if left.kind is Kind.ATOM]
     if [index for index, _ in lengths] != list(range(len(streams))):
-        raise damaged(
-            "its queues do not match its instructions (R2U2's compiler writes such a file when an FTSPEC and"
-            " a PTSPEC share a define; compile the specification again)"
-        )
+        raise miscompiled("its queues do not match its instructions")
     intervals = [setting for setting in settings if setting[1].kind is Kind.STREAM]
     if [index for index, _, _ in intervals] != [
         index for index, it in enumerate(streams) if it.code.temporal

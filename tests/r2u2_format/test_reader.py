@@ -12,6 +12,8 @@ from mltlkit.common.specification import Role
 from mltlkit.common.table import Table
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
+from mltlkit.compiler.r2u2_format.instructions import ValueCode, ValueInstruction
+from mltlkit.compiler.r2u2_format.packing import pack, unpack
 from mltlkit.compiler.r2u2_format.reader import decode_specification, is_r2u2_binary
 from mltlkit.compiler.r2u2_format.writer import encode_specification
 from mltlkit.harness.semantics.known_values import DTYPES
@@ -145,3 +147,17 @@ def test_binaries_from_r2u2s_compiler_that_are_refused(sections, message, tmp_pa
     binary, _ = compiled_by_r2u2(sections, tmp_path)
     with pytest.raises(BytecodeError, match=message):
         mltlkit.load(binary)
+
+
+@pytest.mark.parametrize(
+    ("doublings", "users", "message"),
+    [(40, 1, "limit of 65,535 elements"), (15, 99, "counts expand to more than the limit")],
+)
+def test_a_small_file_cannot_expand_without_limit(doublings, users, message):
+    assembly = unpack(written("INPUT p: bool; FTSPEC p;", booleanizer=True).data)
+    values = assembly.values
+    for source in (0, *range(2, doublings + 1)):
+        values.append(ValueInstruction(ValueCode.IADD, len(values), source, source))
+    values += [ValueInstruction(ValueCode.STORE, len(values) + n, doublings + 1, n) for n in range(users)]
+    with pytest.raises(BytecodeError, match=message):
+        decode_specification(pack(assembly), "spec.bin")

@@ -33,7 +33,7 @@ def sizes(binary):
         ("p && O[0,2147483647] p", "3:6: error: R2U2's monitor counts steps in 31 bits"),
         ("1.0 < x % 2.0", "3:7: error: R2U2's monitor has no `%` on floats"),
         ("(G[0,2000000000] p) && q", "3:24: error: .* 1024 MiB for its queues"),
-        ("foratleast(e: many, 450)(F[0,1] e)", "3:1: error: .* 200,000 instructions"),
+        ("foratleast(e: many, 450)(F[0,1] e)", "3:1: error: .* limit of .* instructions"),
     ],
 )
 def test_refuses_what_the_monitor_cannot_do(formula, message):
