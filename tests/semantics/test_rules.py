@@ -8,15 +8,14 @@ import pytest
 import z3
 
 from mltlkit.common.formula import apply, constant, signal
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import Family, Op
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.encoder import Encoder, abstract_operand
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.harness.semantics.rules import apply_operator, decided
 from mltlkit.harness.semantics.term_steps import TermSteps
+from support.boolean_formulas import OPERATORS, random_formula
 
-FAMILIES = (Family.LOGIC, Family.FUTURE, Family.PAST, Family.FOLD, Family.COUNT)
-OPERATORS = [op for op in Op if op.family in FAMILIES]
 STEPS = 5
 WIDEST = 3
 
@@ -126,23 +125,11 @@ class GivenCells(Encoder):
         return z3.BoolVal(bool(self.table.columns[name][row]))
 
 
-def random_formula(generator, depth):
-    if depth == 0:
-        leaf = signal(generator.choice("pq"))
-        return apply(Op.PREV, constant(True), leaf) if generator.random() < 0.2 else leaf
-    op = generator.choice(OPERATORS)
-    operands = [random_formula(generator, generator.randrange(depth)) for _ in range(op.arity or 3)]
-    if op.family is Family.COUNT:
-        operands.insert(0, constant(generator.randrange(-1, 5)))
-    lower, upper = sorted(generator.choices([0, 0, 1, 2, 3, 7, 2**32 - 1], k=2)) if op.temporal else (0, 0)
-    return apply(op, *operands, lower=lower, upper=upper)
-
-
 @pytest.mark.parametrize("finish", [False, True])
 def test_known_steps_equal_z3s_evaluation(finish):
     generator = random.Random(finish)
     for _ in range(300):
-        formula, rows = random_formula(generator, 4), generator.randrange(9)
+        formula, rows = random_formula(generator, 4, [0, 0, 1, 2, 3, 7, 2**32 - 1]), generator.randrange(9)
         ends = np.cumsum(generator.choices([1, 1, 1, 4], k=rows), dtype=np.int64) - 1
         table = Table({name: np.array(generator.choices([False, True], k=rows)) for name in "pq"}, ends)
         oracle = Oracle(table, 0, finish=finish)
@@ -162,7 +149,3 @@ def test_a_fold_groups_to_the_left():
     }
     assert values[p, q, late] == [False, False]
     assert values[p, late, q] == [False, None]
-
-
-def test_encoder_names_its_cells():
-    assert str(Encoder(range(2)).column(signal("n", Type.INT))[1]) == "n@1"

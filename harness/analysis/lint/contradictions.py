@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from mltlkit.common.formula import Formula, apply
-from mltlkit.common.operators import Op
+from mltlkit.common.formula import Formula, apply, constant, walk
+from mltlkit.common.operators import Family, Op
 from mltlkit.common.specification import Requirement
 from mltlkit.harness.analysis.lint.findings import Finding, Kind
 from mltlkit.harness.analysis.solving.formulas import (
     AT_FIRST_STEP,
+    CLOCK,
     conjunction,
     independent_groups,
     inputs_of,
@@ -17,41 +18,58 @@ from mltlkit.harness.analysis.solving.formulas import (
 from mltlkit.harness.analysis.solving.naming import title_of
 from mltlkit.harness.analysis.solving.search import Impossible, Search, Unknown, Witness
 
-# Listing every minimal set can take exponentially many tries. This limit applies only once one is found.
-_MAX_TRIES = 40
+# Listing every minimal set can take exponentially many tries. They count only once a set has been found.
+_MAX_TRIES = 100
 
 _Members = tuple[Requirement, ...]
 
 
-def _at_one_step(members: _Members) -> Formula:
-    return conjunction(*(member.formula for member in members))
+class _Demand(NamedTuple):
+    """Where requirements are asked to hold."""
+
+    start: int | None  # None: anywhere
+    lasting: bool = True  # on a stretch of steps, rather than on one
+
+    def __call__(self, members: _Members) -> Formula:
+        goal = conjunction(*(member.formula for member in members))
+        if self.lasting:
+            # Long enough for each requirement's windows to hand an obligation on to the next.
+            reaches = [reach(member.formula) for member in members]
+            goal = apply(Op.GLOBALLY, goal, upper=sum(each.back + each.ahead for each in reaches))
+        if self.start is None:
+            return goal
+        anchor = apply(Op.EQ, apply(Op.TAU), constant(self.start)) if self.start else AT_FIRST_STEP
+        return conjunction(anchor, goal)
 
 
-def _for_a_stretch(members: _Members) -> Formula:
-    """Long enough for each requirement's windows to hand an obligation on to the next."""
-    reaches = [reach(member.formula) for member in members]
-    return apply(Op.GLOBALLY, _at_one_step(members), upper=sum(each.back + each.ahead for each in reaches))
-
-
-def _from_the_start(members: _Members) -> Formula:
-    return conjunction(AT_FIRST_STEP, _for_a_stretch(members))
+_AT_ONE_STEP = _Demand(None, lasting=False)
 
 
 def contradictions(requirements: Sequence[Requirement], search: Search) -> Iterator[Finding]:
-    found: list[_Members] = []
-    pending = _groups(requirements)
-    # Some requirements, such as `O[1,5] p` at step 0, miss the strongest demand all by themselves. That is
-    # no contradiction, so they are held to a weaker one.
-    for demand in _from_the_start, _for_a_stretch, _at_one_step:
-        hunt, weaker = _Hunt(search, demand, found), []
-        for group in pending:
-            if hunt.glance(group):
-                continue
-            able = tuple(each for each in group if not isinstance(search.find(demand((each,))), Impossible))
-            yield from hunt.findings(able)
-            if len(able) < len(group):
-                weaker.append(group)
-        pending = weaker
+    for group in _groups(requirements):
+        found: list[_Members] = []
+        # Some requirements, such as `O[1,5] p` at step 0, miss a demand all by themselves. That is no
+        # contradiction, so the group is then held to a weaker one.
+        for demands in map(_Demand, _special_steps(group)), [_Demand(None)], [_AT_ONE_STEP]:
+            all_able = True
+            for demand in demands:
+                hunt = _Hunt(search, demand, found)
+                if not hunt.glance(group):
+                    able = tuple(each for each in group if not hunt.refuted(demand((each,))))
+                    all_able &= able == group
+                    yield from hunt.findings(able)
+            if all_able:
+                break
+
+
+def _special_steps(group: _Members) -> list[int]:
+    """Step 0, and the steps around each number that TAU is compared with."""
+    steps = {0}
+    for node in walk(member.formula for member in group):
+        if node.op.family is Family.COMPARISON and CLOCK in inputs_of(node):
+            numbers = [int(part.value) for part in walk([node]) if part.op is Op.CONSTANT]
+            steps.update(number + move for number in numbers for move in (-1, 0, 1))
+    return sorted(step for step in steps if 0 <= step < 2**31)
 
 
 def _groups(requirements: Sequence[Requirement]) -> list[_Members]:
@@ -61,7 +79,7 @@ def _groups(requirements: Sequence[Requirement]) -> list[_Members]:
 
 class _Hunt(NamedTuple):
     search: Search
-    demand: Callable[[_Members], Formula]
+    demand: _Demand
     found: list[_Members]
 
     def glance(self, members: _Members) -> bool:
@@ -87,7 +105,7 @@ class _Hunt(NamedTuple):
                 elif core := answer:
                     self.found.append(core)
                     yield self._finding(core)
-            tries += bool(self.found) and not core
+            tries += bool(self.found)
             for dropped in core or ():
                 pending += _groups([member for member in members if member is not dropped])
 
@@ -103,17 +121,17 @@ class _Hunt(NamedTuple):
         if suspects != members:
             answer = self.search.find(self.demand(members))
         if isinstance(answer, Impossible):
-            return _shrunk(members, lambda rest: not self._refuted(self.demand(rest)))
+            return _shrunk(members, lambda rest: not self.refuted(self.demand(rest)))
         return () if isinstance(answer, Witness) else answer
 
-    def _refuted(self, goal: Formula) -> bool:
+    def refuted(self, goal: Formula) -> bool:
         return isinstance(self.search.find(goal), Impossible)
 
     def _finding(self, core: _Members) -> Finding:
-        if self._refuted(_at_one_step(core)):
+        if self.refuted(_AT_ONE_STEP(core)):
             why = "they never all hold at the same step"
         else:
-            steps = reach(_for_a_stretch(core)).ahead + reach(_at_one_step(core)).back + 1
+            steps = (self.demand.start or 0) + reach(self.demand(core)).ahead + 1
             why = f"every trace of {steps:,} or more steps violates one of them"
         return Finding(Kind.CONTRADICTION, f"{_listed(core)} contradict each other: {why}", core[0].span)
 

@@ -8,6 +8,7 @@ import z3
 from mltlkit.harness.semantics.bits import Term
 
 MAX_CELLS = 2_000_000  # subformulas times rows, in one encoding
+_MAX_MEGABYTES = 2_048
 
 
 class GaveUp(Exception):
@@ -30,7 +31,7 @@ class Budget:
         return left
 
     def satisfiable(self, solver: z3.Solver, assumptions: Sequence[Term] = ()) -> bool:
-        solver.set(timeout=int(self.seconds_left() * 1000) + 1)
+        solver.set(timeout=int(self.seconds_left() * 1000) + 1, max_memory=_MAX_MEGABYTES)
         answer = solver.check(*assumptions)
         if answer == z3.unknown:
             if "keyboard" in solver.reason_unknown():

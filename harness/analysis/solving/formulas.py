@@ -9,6 +9,7 @@ from mltlkit.common.operators import Family, Op
 
 Item = TypeVar("Item")
 
+CLOCK = ""  # stands for TAU among the names of inputs
 AT_FIRST_STEP = apply(Op.HISTORICALLY, constant(False), lower=1, upper=1)
 
 
@@ -91,8 +92,7 @@ def reach(root: Formula) -> Reach:
 
 
 def inputs_of(formula: Formula) -> set[str]:
-    """TAU counts as one, named by the empty string."""
-    return {node.signal for node in walk([formula]) if node.op in (Op.SIGNAL, Op.TAU)}
+    return {node.signal or CLOCK for node in walk([formula]) if node.op in (Op.SIGNAL, Op.TAU)}
 
 
 def independent_groups(items: Iterable[Item], inputs: Iterable[set[str]]) -> list[list[Item]]:

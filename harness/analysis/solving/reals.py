@@ -31,7 +31,7 @@ def propose(question: Question, window: Window, budget: Budget) -> Table | None:
     solver = z3.SimpleSolver()
     solver.add(encoder.claim())
     solver.add(*encoder.facts)
-    ranks = {}
+    ranks: dict[Term, int] = {}
     for rank, wish in encoder.wishes:
         switch = z3.Bool(f"wish {len(ranks)}")
         solver.add(any_of((negation(switch), wish)))
@@ -77,7 +77,7 @@ class _Margins:
 
         self.clear.append(apart(_CLEAR_MARGIN * size))
         if not known or not (z3.is_const(low) and z3.is_const(high)):
-            self.safe.append(apart(_ROUNDING_MARGIN * max(size, 1)))
+            self.safe.append(apart(_ROUNDING_MARGIN * max(size, Fraction(1))))
         elif isinstance(right, float):
             # An input against a constant is exact if it stays out of the gap between two doubles.
             self.safe.append(z3.Or(low >= high, low <= _real(math.nextafter(right, -math.inf))))

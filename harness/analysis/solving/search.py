@@ -91,6 +91,8 @@ def _refuted(question: Question, share: float) -> bool:
 
 
 def _decide(question: Question) -> Answer:
+    if witness := _confirmed(question, guess(question)):
+        return witness
     if question.steps > _LONG:
         weaker = question.about(weakened(question.goal, _PERIOD))
         if weaker.steps <= question.steps // 2 and _refuted(weaker, 0.3):
@@ -98,7 +100,7 @@ def _decide(question: Question) -> Answer:
     if _refuted(question, 0.6):
         return Impossible()
     windows = question.full_windows()
-    if witness := _confirmed(question, guess(question)) or _proposed(question, windows, 0.5):
+    if witness := _proposed(question, windows, 0.5):
         return witness
     for window in question.coarse_windows():
         with suppress(GaveUp):

@@ -1,59 +1,51 @@
 """Stand-ins with short intervals, for goals whose own are too long to unroll cheaply."""
 
-from collections.abc import Callable
+from collections.abc import Hashable
 from dataclasses import replace
 
-from mltlkit.common.formula import Formula, walk
-from mltlkit.common.operators import Family, Op
+from mltlkit.common.formula import Formula, apply, signal
+from mltlkit.common.operators import Op
 from mltlkit.harness.analysis.solving.formulas import negated, rewritten
+
+_OVER_LEFT_OPERAND = {
+    Op.UNTIL: Op.GLOBALLY,
+    Op.RELEASE: Op.FINALLY,
+    Op.SINCE: Op.HISTORICALLY,
+    Op.TRIGGER: Op.ONCE,
+}
 
 
 def periodic(goal: Formula, period: int) -> Formula:
     """Means much the same as `goal` on a trace that repeats itself every `period` steps."""
 
-    def shorten(node: Formula) -> tuple[int, int]:
+    def shorten(_: Formula, node: Formula) -> Formula:
         lower = node.lower % period
-        return lower, lower + min(node.upper - node.lower, period)
+        return replace(node, lower=lower, upper=lower + min(node.upper - node.lower, period))
 
-    return _with_intervals(goal, shorten)
+    return rewritten(goal, shorten)
 
 
 def weakened(goal: Formula, width: int) -> Formula:
-    """Is true at some step of every trace on which `goal` is, so refuting it refutes `goal`."""
+    """Can be true if `goal` can, so refuting it refutes `goal`.
+
+    Each interval is cut at the next multiple of `width`, and a new input stands for the rest of it.
+    """
     wanted = True
     while goal.op is Op.NOT or (goal.op.temporal and bool(goal.op.dual) != wanted):
         # An F, U, O or S that holds has a step where its last operand does; their duals fail likewise.
         goal, wanted = goal.operands[-1], wanted != (goal.op is Op.NOT)
-    goal = goal if wanted else negated(goal)
-    senses = _senses(goal)
+    rests: dict[Hashable, Formula] = {}
 
-    def shorten(node: Formula) -> tuple[int, int]:
-        # A G that must hold also holds on a part of its window, and an F that must fail also fails there.
-        universal = senses[node] == {bool(node.op.dual)}
-        return node.lower, min(node.upper, node.lower + width) if universal else node.upper
+    def split(old: Formula, node: Formula) -> Formula:
+        cut = (node.lower // width + 1) * width
+        if cut > node.upper:
+            return node
+        rest = rests.setdefault((old.op, old.operands, cut, old.upper), signal(f"rest {len(rests)}"))
+        outer, inner = (Op.AND, Op.OR) if node.op.dual else (Op.OR, Op.AND)
+        if node.op.arity == 2:
+            # The rest counts only if the left operand has not settled the matter before it.
+            over = _OVER_LEFT_OPERAND[node.op]
+            rest = apply(inner, apply(over, node.operands[0], lower=node.lower, upper=cut - 1), rest)
+        return apply(outer, replace(node, upper=cut - 1), rest)
 
-    return _with_intervals(goal, shorten)
-
-
-def _senses(goal: Formula) -> dict[Formula, set[bool]]:
-    """The values of each node that can help `goal` to be true."""
-    senses = {goal: {True}}
-    for node in reversed(list(walk([goal]))):
-        for position, operand in enumerate(node.operands):
-            if node.op in (Op.IFF, Op.XOR) or node.op.family is Family.COUNT:
-                helpful = {True, False}
-            else:
-                flips = node.op is Op.NOT or (node.op is Op.IMPLIES and position == 0)
-                helpful = {sense != flips for sense in senses[node]}
-            senses.setdefault(operand, set()).update(helpful)
-    return senses
-
-
-def _with_intervals(goal: Formula, interval: Callable[[Formula], tuple[int, int]]) -> Formula:
-    def rule(old: Formula, new: Formula) -> Formula:
-        if not old.op.temporal:
-            return new
-        lower, upper = interval(old)
-        return replace(new, lower=lower, upper=upper)
-
-    return rewritten(goal, rule)
+    return rewritten(goal if wanted else negated(goal), split)

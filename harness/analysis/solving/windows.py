@@ -14,7 +14,7 @@ from mltlkit.harness.analysis.solving.budget import MAX_CELLS, Budget, GaveUp
 from mltlkit.harness.analysis.solving.formulas import reach
 from mltlkit.harness.semantics.bits import Term, any_of, as_term
 from mltlkit.harness.semantics.encoder import Encoder
-from mltlkit.harness.semantics.known_values import DTYPES
+from mltlkit.harness.semantics.known_values import DTYPES, Array
 from mltlkit.harness.semantics.rules import Truth
 from mltlkit.harness.semantics.term_steps import TermSteps
 from mltlkit.harness.semantics.term_values import INT, known_value
@@ -103,7 +103,7 @@ class WindowEncoder(Encoder):
 
     def table(self, model: z3.ModelRef) -> Table:
         """The trace that a model stands for."""
-        columns = {
+        columns: dict[str, Array] = {
             name: np.array(
                 [self._decoded(model.eval(cell, model_completion=True)) for cell in self.column(node)],
                 DTYPES[node.type],

@@ -1,0 +1,1 @@
+"""Writing a test suite for a specification."""

@@ -1,0 +1,67 @@
+"""`mltlkit gen`."""
+
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from mltlkit.cli.shared import define_command, spec_options
+from mltlkit.cli.solver import timeout_option
+from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.harness.analysis.gen.goals import Category
+from mltlkit.harness.analysis.gen.output import Destination
+from mltlkit.harness.analysis.gen.planning import plan_tests
+from mltlkit.harness.report.gen import summary_markdown
+from mltlkit.harness.suites.settings import Settings
+
+_NAMES = [category.value for category in Category]
+
+
+def _categories(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[Category]:
+    choice = click.Choice([*_NAMES, "all"])
+    names = {choice.convert(name.strip(), parameter, context) for text in given for name in text.split(",")}
+    return [category for category in Category if names & {category.value, "all"}]
+
+
+@define_command("gen", "mltlkit gen spec.c2po --out generated --pytest", "r2u2test --root generated all")
+@click.argument("spec")
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="Where the suites go."
+)
+@click.option(
+    "--strategy",
+    "categories",
+    multiple=True,
+    default=["all"],
+    callback=_categories,
+    metavar="NAME,...",
+    help=f"Categories to write, of {', '.join(_NAMES)}.  [default: all]",
+)
+@click.option("--pytest", is_flag=True, help="Also write a file with which pytest runs the suites.")
+@timeout_option
+@spec_options
+def command(
+    spec: str,
+    out: Path,
+    categories: list[Category],
+    pytest: bool,
+    timeout: float,
+    mission_time: int | None,
+    float_epsilon: float | None,
+    map_path: str | None,
+) -> None:
+    """Have z3 write test suites for a specification, and print a summary in Markdown."""
+    specification = read_specification(
+        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
+    )
+    source = Path(spec)
+    destination = Destination(out, source, categories, pytest)
+    plan = plan_tests(
+        specification, categories, timeout, lambda items, name: tqdm(items, name, leave=False, disable=None)
+    )
+    # Only R2U2's compiler needs the booleanizer, and only for .c2po files.
+    booleanizer = source.suffix.lower() == ".c2po"
+    destination.write(
+        plan, specification, Settings(booleanizer, mission_time=mission_time, float_epsilon=float_epsilon)
+    )
+    click.echo(summary_markdown(plan, source.name), nl=False)

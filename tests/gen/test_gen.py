@@ -1,0 +1,160 @@
+import json
+import math
+from dataclasses import replace
+
+import pytest
+
+from mltlkit.api.loading import compile_program
+from mltlkit.common.errors import Error
+from mltlkit.common.source import Source
+from mltlkit.compiler.frontend.reader import parse_specification, read_specification
+from mltlkit.harness.analysis.gen.goals import Category
+from mltlkit.harness.analysis.gen.mutants import mutants
+from mltlkit.harness.analysis.gen.output import Destination
+from mltlkit.harness.analysis.gen.planning import plan_tests
+from mltlkit.harness.analysis.solving.formulas import Interner
+from mltlkit.harness.report.gen import summary_markdown
+from mltlkit.harness.semantics.oracle import oracle_runs
+from mltlkit.harness.suites.logs import log_of
+from mltlkit.harness.suites.settings import Settings
+from mltlkit.monitor_c.runs import run_runs
+from support.places import outside, run
+from support.random_specs import EFFORT
+
+SPEC = """ENUM Gear: {Park, Drive};
+INPUT gear: Gear; speed: float; doors: bool[2];
+FTSPEC
+    shut: gear == Drive => foreach(door: doors)(!door);
+    stops: speed > 3.0 -> F[1,M] speed <= 0.5;
+"""
+
+
+def plan_of(formula, *categories, timeout=60, **options):
+    source = Source("t.c2po", f"INPUT p, q: bool; n: int; x, y: float; FTSPEC {formula};")
+    specification = parse_specification(source, **options)
+    return specification, plan_tests(specification, categories or list(Category), timeout)
+
+
+def first_cells(plan, name):
+    return {test.table.columns[name][0].item() for test in plan.tests}
+
+
+@pytest.mark.parametrize(
+    ("formula", "epsilon", "values"),
+    [
+        ("x < 2.5", 1e-5, {math.nextafter(2.5, 0), 2.5}),
+        ("x <= 2.5", 1e-5, {math.nextafter(2.5 + 1e-5, 0), 2.5 + 1e-5}),
+        ("-2.5 < x", 1e-5, {-2.5, math.nextafter(-2.5, 0)}),
+        ("x == 0.1", 0, {math.nextafter(0.1, 0), 0.1, math.nextafter(0.1, 1)}),
+        ("n >= -40", 0, {-41, -40}),
+        ("n != 7", 0, {6, 7, 8}),
+        ("n == 2147483647", 0, {2**31 - 2, 2**31 - 1}),
+    ],
+)
+def test_edges_are_the_neighbouring_values(formula, epsilon, values):
+    _, plan = plan_of(formula, Category.EDGE, float_epsilon=epsilon)
+    assert plan.coverage[Category.EDGE].covered == len(values)
+    assert values <= first_cells(plan, "x" if "x" in formula else "n")
+
+
+def test_both_ends_of_a_window():
+    _, plan = plan_of("F[2,4] p", Category.EDGE)
+    assert plan.coverage[Category.EDGE].covered == 4
+    patterns = {"".join(str(int(cell)) for cell in test.table.columns["p"]) for test in plan.tests}
+    for wanted in (1, "1000"), (2, "100"), (2, "001"), (2, "0001"):
+        assert any(pattern.startswith(wanted[1], wanted[0]) for pattern in patterns)
+
+
+def test_each_condition_alone_flips_the_verdict():
+    _, plan = plan_of("p && (q || !p)", Category.ATOMS)
+    assert plan.coverage[Category.ATOMS].impossible == []
+    assert {(True, True), (True, False), (False, True)} <= {
+        (test.table.columns["p"][0], test.table.columns["q"][0]) for test in plan.tests
+    }
+    _, plan = plan_of("p || (p && q)", Category.ATOMS)
+    assert plan.coverage[Category.ATOMS].impossible == [
+        "__f0__: `q` alone makes it true",
+        "__f0__: `q` alone makes it false",
+    ]
+
+
+@pytest.mark.parametrize("categories", [[Category.BASIC], list(Category)], ids=["basic", "all"])
+def test_the_monitor_fails_on_as_many_mutants_as_the_summary_says(categories):
+    specification, plan = plan_of("p && n < 3 -> (q || q) U[1,3] abs(x - y) >= 2.0", *categories)
+    (requirement,) = specification.requirements
+    oracles = [(test.table, log_of(oracle_runs(specification, test.table))) for test in plan.tests]
+    killed = []
+    for mutant in mutants(Interner()(requirement.formula)):
+        changed = replace(specification, requirements=(replace(requirement, formula=mutant.formula),))
+        program = compile_program(changed, "mutant")
+        killed.append(
+            any(log_of(run_runs(program, table).verdicts[0].as_list()) != log for table, log in oracles)
+        )
+    score = plan.mutants
+    assert (sum(killed), len(killed) - sum(killed)) == (score.killed, len(score.survived + score.equivalent))
+    assert score.equivalent and bool(score.survived) == (categories == [Category.BASIC])
+
+
+def test_unknown_counts_against_the_score():
+    _, plan = plan_of("x * y > 123.456 && x * y < 123.457", Category.BASIC, timeout=1e-9)
+    assert plan.coverage[Category.BASIC].unknown and plan.mutants.unknown
+    summary = summary_markdown(plan, "a`b\n# c.c2po")
+    assert "## Unknown goals" in summary and "100.0%" not in summary
+    assert summary.startswith("# Tests for `` a`b # c.c2po ``\n")
+
+
+def test_a_requirement_past_the_limit_is_refused():
+    with pytest.raises(Error, match="up to 500 distinct"):
+        plan_of(" && ".join(f"n > {value}" for value in range(200)))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_command_writes_suites_that_pass_and_can_fail(tmp_path):
+    (tmp_path / "car.c2po").write_text(SPEC)
+    arguments = ("mltlkit", "gen", "car.c2po", "--out", "out", "--pytest", "--mission-time", 70000)
+    made = run(*arguments, cwd=tmp_path)
+    assert made.returncode == 0 and "(100.0%)" in made.stdout, made.stdout + made.stderr
+    out = tmp_path / "out"
+    counts = {path.stem: len(json.loads(path.read_text())["tests"]) for path in out.glob("suites/*")}
+    assert counts.keys() == {category.value for category in Category}
+    assert all(f"| {name} | {count} |" in made.stdout for name, count in counts.items())
+
+    before = contents(out)
+    again = run(*arguments, cwd=tmp_path)
+    assert again.returncode == 2 and "already exists" in again.stderr and contents(out) == before
+
+    assert run("r2u2test", "--root", out, "all", cwd=tmp_path).returncode == 0
+    (out / "oracle/basic_001_shut.log").write_text("")
+    assert f"1 failed, {sum(counts.values()) - 1} passed" in run("pytest", "-q", out, cwd=tmp_path).stdout
+
+
+def test_strategy_selects_categories(tmp_path):
+    (tmp_path / "s.mltl").write_text("true\n")
+    assert run("mltlkit", "gen", "s.mltl", "--out=.", "--strategy=basic,error", cwd=tmp_path).returncode == 0
+    assert sorted(path.name for path in tmp_path.glob("suites/*")) == ["basic.json", "error.json"]
+    assert run("r2u2test", "all", cwd=tmp_path).returncode == 0
+    assert run("mltlkit", "gen", "s.mltl", "--out=.", "--strategy=edgy", cwd=tmp_path).returncode == 2
+
+
+def test_a_late_clash_writes_nothing(tmp_path):
+    spec, out = tmp_path / "s.c2po", tmp_path / "out"
+    spec.write_text("INPUT p: bool; FTSPEC p;")
+    specification = read_specification(spec)
+    plan = plan_tests(specification, [Category.BASIC], 60)
+    destination = Destination(out, spec, [Category.BASIC], pytest=False)
+    (out / "trace").mkdir(parents=True)
+    (out / "trace/basic_002_f0.csv").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(Error, match="already exists"):
+        destination.write(plan, specification, Settings())
+    assert contents(tmp_path).keys() == {spec}
+
+
+@pytest.mark.skipif(EFFORT < 2, reason="runs with MLTLKIT_TEST_EFFORT above 1")
+@pytest.mark.parametrize("name", ["rocket", "eps"])
+def test_flight_specifications(tmp_path, name):
+    made = run("mltlkit", "gen", outside(f"conformance/flight/{name}.c2po"), "--out", tmp_path)
+    assert made.returncode == 0 and "Unknown goals" not in made.stdout and "(100.0%)" in made.stdout
+    assert run("r2u2test", "--root", tmp_path, "all", cwd=tmp_path).returncode == 0

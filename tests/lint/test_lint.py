@@ -1,0 +1,111 @@
+import pytest
+
+from mltlkit.common.source import Source
+from mltlkit.compiler.frontend.reader import parse_specification, read_specification
+from mltlkit.harness.analysis.lint import lint
+from mltlkit.harness.analysis.lint.findings import Kind
+from support.places import outside, run
+
+INPUTS = "INPUT p, q, r: bool; n: int; x: float; "
+
+
+def findings(text, ignored=(Kind.UNUSED_INPUT,)):
+    found = lint(parse_specification(Source("t.c2po", text), mission_time=2000), timeout=60)
+    return [finding.message for finding in found if finding.kind not in ignored]
+
+
+@pytest.mark.parametrize(
+    "requirements",
+    [
+        "O[3,5] p;",
+        "O[3,5] p; q -> p;",
+        "prev(false, p);",
+        "H[1,1] false;",
+        "TAU == 0 -> p; TAU == 1 -> !p;",
+        "TAU > 100000 -> p;",
+        "x > 1.0 || x <= 1.0;",
+        "(p -> q) -> r;",
+        "p -> (q -> r);",
+        "c: p -> q => r;",
+        "G[0,M] (p -> F[0,M] q); G[0,M] F[0,3] p; G[0,M] F[0,3] !p;",
+    ],
+)
+def test_clean(requirements):
+    assert findings(f"{INPUTS} FTSPEC {requirements}") == []
+
+
+SAME_STEP = "contradict each other: they never all hold at the same step"
+
+
+@pytest.mark.parametrize(
+    ("requirements", "messages"),
+    [
+        ("a: x > 5.0 && x < 3.0;", ["a can never hold"]),
+        ("n > 3 || n <= 3;", ["__f0__ can never fail"]),
+        ("a: O[0,3] p || !p;", ["a can never fail"]),
+        ("c: n > 1 => n < 0;", ["the contract c can never be verified"]),
+        ("c: p && !p => q;", ["c can never fail", "the trigger `p && !p` of c can never fire"]),
+        ("a: r && G[0,M] (n > 2 && n < 1 -> q);", ["the trigger `n > 2 && n < 1` of a can never fire"]),
+        ("a: foreach(v: {n, 0})(v > 2 -> q);", ["the trigger `0 > 2` of a can never fire"]),
+        ("a: G[0,M] x > 2.0; b: q; c: G[0,M] x < 1.0;", [f"a and c {SAME_STEP}"]),
+        ("a: p; b: p -> q; c: !q; d: q || r; e: !p;", [f"a, b and c {SAME_STEP}", f"a and e {SAME_STEP}"]),
+        ("a: TAU == 5 && p; b: TAU == 5 && !p;", [f"a and b {SAME_STEP}"]),
+        (
+            "a: p -> F[0,5] q; b: q -> F[0,5] r; c: p; d: !r;",
+            ["a, b, c and d contradict each other: every trace of 16 or more steps violates one of them"],
+        ),
+        (
+            "a: O[1,5] p; b: !p;",
+            ["a and b contradict each other: every trace of 6 or more steps violates one of them"],
+        ),
+        (
+            "a: TAU == 0 -> p; b: TAU == 0 -> !p;",
+            ["a and b contradict each other: every trace of 1 or more steps violates one of them"],
+        ),
+        (
+            "a: TAU > 90000 -> p; b: !p;",
+            ["a and b contradict each other: every trace of 90,002 or more steps violates one of them"],
+        ),
+        ("p -> q -> r -> p && q;", ["a -> b -> c means (a -> b) -> c, not a -> (b -> c); add brackets"]),
+    ],
+)
+def test_findings(requirements, messages):
+    assert sorted(findings(f"{INPUTS} FTSPEC {requirements}")) == sorted(messages)
+
+
+def test_many_contradictions_end():
+    found = findings(INPUTS + "FTSPEC " + "".join(f"n == {value};" for value in range(24)))
+    assert len(found) >= 23 and all(message.count("__f") == 2 for message in found)
+
+
+def test_names():
+    text = """INPUT p, idle: bool; x: float; some, none: int[2];
+    DEFINE high := x > 1.0; tall := (x>1.0); alias := high; zero := 0; nil := 0; spare := idle;
+    FTSPEC alias && tall -> p; some[0] > zero + nil;"""
+    assert findings(text, ignored=()) == [
+        "the input idle is unused",
+        "the input none is unused",
+        "the defines tall and high (line 2) have identical bodies",
+        "the define spare is unused",
+    ]
+
+
+def test_flight_specifications():
+    rocket = lint(read_specification(outside("conformance/flight/rocket.c2po")))
+    assert [finding.span.text for finding in rocket] == ["x_acc", "y_acc", "z_acc", "inDescentState"]
+    assert lint(read_specification(outside("conformance/flight/eps.c2po"))) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "shown"),
+    [
+        ("a0 -> F[0,3] a1", 0, "no findings\n"),
+        ("a0 & !a0", 1, "s.mltl:1:1: warning: __f0__ can never hold [never-holds]\n"),
+        ("G[0,4000000000] a0 & F[0,4000000000] !a0", 1, "0 findings, 1 unknown\n"),
+        ("a0 &", 2, ""),
+    ],
+)
+def test_command(tmp_path, text, status, shown):
+    (tmp_path / "s.mltl").write_text(text + "\n")
+    result = run("mltlkit", "lint", "s.mltl", cwd=tmp_path)
+    assert result.returncode == status and shown in result.stdout and "Traceback" not in result.stderr

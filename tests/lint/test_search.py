@@ -1,0 +1,128 @@
+"""The solver's answers, against every short trace and against IEEE's corners."""
+
+import random
+
+import numpy as np
+import pytest
+
+from mltlkit.common.formula import apply, signal
+from mltlkit.common.operators import Op
+from mltlkit.common.source import Source
+from mltlkit.common.table import Table
+from mltlkit.compiler.frontend.reader import parse_specification
+from mltlkit.harness.analysis.solving.formulas import conjunction, negated, reach, rewritten
+from mltlkit.harness.analysis.solving.search import Impossible, Search, Unknown, Witness
+from mltlkit.harness.analysis.solving.shortening import weakened
+from mltlkit.harness.semantics.oracle import Oracle
+from support.boolean_formulas import random_formula
+
+
+def random_goals(seed, count, bounds):
+    generator = random.Random(seed)
+    for _ in range(count):
+        parts = [random_formula(generator, 2, bounds) for _ in range(generator.randrange(1, 5))]
+        yield negated(parts[0]) if len(parts) == 1 else conjunction(*parts)
+
+
+def ever_true(goal, rows):
+    """On any trace of `rows` rows."""
+    for number in range(4**rows):
+        bits = number >> np.arange(2 * rows) & 1 == 1
+        if (
+            Oracle(Table({"p": bits[:rows], "q": bits[rows:]}, np.arange(rows)), 0).truth(goal).true.first()
+            is not None
+        ):
+            return True
+    return False
+
+
+def test_impossible_exactly_where_no_short_trace_will_do():
+    answers = []
+    for goal in random_goals(0, 80, [0, 1]):
+        back, ahead, _ = reach(goal)
+        if back + ahead <= 2:
+            answers.append(type(Search(0).find(goal)))
+            assert answers[-1] is (Witness if ever_true(goal, back + ahead + 1) else Impossible)
+    assert answers.count(Impossible) > 10 and answers.count(Witness) > 10
+
+
+@pytest.mark.parametrize("op", [op for op in Op if op.temporal], ids=lambda op: op.name)
+def test_weakening_keeps_every_way_to_be_true_or_false(op):
+    operands = [signal(name) for name in "pq"[: op.arity]]
+    rest = apply(op, *operands, lower=3, upper=5)
+    whole = conjunction(apply(op, *operands, lower=1, upper=5))
+    split = rewritten(weakened(whole, 3), lambda _, node: rest if node.signal == "rest 0" else node)
+    assert max(reach(weakened(whole, 3))) == 2
+    assert isinstance(Search(0).find(apply(Op.XOR, whole, split)), Impossible)
+
+
+def test_a_weakened_goal_is_possible_if_the_goal_is():
+    for goal in random_goals(1, 40, [0, 1, 4]):
+        if Search(0).glance(goal):
+            assert isinstance(Search(0).find(weakened(goal, 2)), Witness)
+
+
+def find(text, epsilon=1e-5, timeout=60):
+    source = Source("t.c2po", f"INPUT p, q: bool; n, m: int; x, y: float; FTSPEC {text};")
+    return Search(epsilon, timeout).find(parse_specification(source).requirements[0].formula)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "!(x > 1.0 || x <= 1.0)",  # NaN
+        "x != x && x > 0.0",  # infinity
+        "x > 1.0 && x <= 1.0",  # within the epsilon
+        "x > 1.0 && x < 1e300 && !(x + 1.0 > x)",  # rounding
+        "n > 0 && n + 1 < 0",
+        "abs(n) < 0",
+        "n / m == 0 && n == 5 && m == 0",
+        "x pow y > 3.0",
+        "sqrt(x) > 2.0 && x % 2.0 > 0.5",
+        "TAU == 2000000 && prev(false, p) && !p",
+        "TAU < 0",
+        "H[1,1] false",
+        "O[70,70] p && H[0,69] !p",
+        "prev(0, n) != 0 && prev(1, prev(2, n)) == 2",
+        "G[0,4294967295] p && O[4294967295,4294967295] !p",
+        "G[0,5000] (p xor F[1,1] p)",
+    ],
+)
+def test_possible(text):
+    assert isinstance(find(text), Witness)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x > 1.0 && x < 1.0000000000000002",  # reals lie between, doubles do not
+        "x > 5.0 && F[1,1] prev(0.0, x) < 3.0",
+        "abs(x - y) < 1.0 && !(abs(y - x) < 2.0)",
+        "n * 2 == 7",
+        "TAU == 3 && F[1,1] TAU != 4",
+        "H[1,1] false && TAU > 0",
+        "H[1,1] false && prev(4, n) != 4",
+        "G[0,2000] p && F[0,2000] !p",
+        "G[0,4294967295] (x > 2.0 && x < 1.0)",
+        "!G[0,4294967295] (p || !p)",
+    ],
+)
+def test_impossible(text):
+    assert isinstance(find(text), Impossible)
+
+
+def test_epsilon_zero_closes_the_gap():
+    assert isinstance(find("x > 1.0 && x <= 1.0", epsilon=0), Impossible)
+
+
+@pytest.mark.parametrize(
+    ("text", "timeout", "reason"),
+    [
+        ("x > 2.0 && x pow 0.5 < 0.0", 60, "pow"),
+        ("G[0,4000000000] p && F[0,4000000000] !p", 60, "too large"),
+        ("x * y > 123.456 && x * y < 123.457", 1e-9, "out of time"),
+    ],
+)
+def test_no_answer_is_unknown(text, timeout, reason):
+    answer = find(text, timeout=timeout)
+    assert isinstance(answer, Unknown) and reason in answer.reason
