@@ -1,0 +1,86 @@
+"""Imports run one way, and commands load only the libraries that they use."""
+
+import ast
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+
+import pytest
+
+from support.places import ROOT
+
+FOLDERS = {
+    "src/mltlkit": "mltlkit",
+    **{name: f"mltlkit.{name}" for name in ("compiler", "monitor_c", "harness")},
+}
+DOWNWARDS = [
+    "mltlkit.cli",
+    "mltlkit",
+    "mltlkit.api",
+    "mltlkit.harness.report",
+    "mltlkit.harness.hyper",
+    "mltlkit.harness.analysis",
+    "mltlkit.harness.firmware",
+    "mltlkit.harness.suites",
+    "mltlkit.harness.semantics",
+    "mltlkit.monitor_c",
+    "mltlkit.compiler",
+    "mltlkit.common",
+]
+ONLY_COMMON = ("mltlkit.harness.semantics", "mltlkit.monitor_c")
+
+
+def module_imports():
+    paths = {
+        ".".join((package, *path.relative_to(ROOT / folder).with_suffix("").parts)).removesuffix(
+            ".__init__"
+        ): path
+        for folder, package in FOLDERS.items()
+        for path in (ROOT / folder).rglob("*.py")
+        if (path.parent / "__init__.py").exists()
+    }
+    imports = {module: set() for module in paths}
+    for module, path in paths.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                imports[module].update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, module
+                inner = [f"{node.module}.{alias.name}" for alias in node.names]
+                imports[module].update(name if name in paths else node.module for name in inner)
+    return imports
+
+
+def layer(module):
+    return max((name for name in DOWNWARDS if f"{module}.".startswith(f"{name}.")), key=len, default=None)
+
+
+def test_imports_run_downwards_without_cycles():
+    imports = module_imports()
+    for module, names in imports.items():
+        for name in filter(layer, names):
+            assert DOWNWARDS.index(layer(name)) >= DOWNWARDS.index(layer(module)), f"{module} imports {name}"
+            if layer(module) in ONLY_COMMON:
+                assert layer(name) in (layer(module), "mltlkit.common"), f"{module} imports {name}"
+            if name.endswith("._native"):
+                assert layer(module) == "mltlkit.monitor_c", f"{module} imports {name}"
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("mltlkit.common.errors") < order.index("mltlkit.cli.check")
+
+
+@pytest.mark.parametrize(
+    ("module", "absent"),
+    [
+        ("mltlkit", "numpy lark z3 hypothesis click"),
+        ("mltlkit.cli.r2u2", "numpy lark z3 hypothesis"),
+        ("mltlkit.cli.c2po", "numpy z3 hypothesis"),
+        ("mltlkit.cli.check", "z3 hypothesis"),
+        ("mltlkit.cli.hyper", "dask distributed"),
+    ],
+)
+def test_heavy_libraries_load_only_where_they_are_used(module, absent):
+    script = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not set(absent.split()) & set(loaded)
