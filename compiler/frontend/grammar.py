@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.util import cache_from_source
 
@@ -40,6 +41,8 @@ def load_parser(language: str) -> Lark:
     # Lark's cache is a pickle, so it goes beside this package's .pyc files, where only someone who could
     # already replace the code can write. Lark rebuilds a stale one, and does without if it cannot write.
     tables = f"{cache_from_source(path)}.lark"
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(tables), exist_ok=True)
     with open(path, encoding="utf-8") as grammar:
         return Lark(
             grammar,

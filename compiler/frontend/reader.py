@@ -1,7 +1,7 @@
 """From a specification's text or file to its checked form."""
 
-import math
 import os
+import sys
 from numbers import Integral, Real
 
 from mltlkit.common.errors import Error
@@ -82,6 +82,6 @@ def _mission_time(given: object) -> int | None:
 def _float_epsilon(given: object) -> float:
     if given is None:
         return DEFAULT_FLOAT_EPSILON
-    if isinstance(given, bool) or not isinstance(given, Real) or not 0 <= float(given) < math.inf:
+    if isinstance(given, bool) or not isinstance(given, Real) or given < 0 or not given <= sys.float_info.max:
         raise Error(f"the float epsilon must be a finite number that is not negative, not {given!r}")
     return abs(float(given))

@@ -10,7 +10,7 @@ from mltlkit.cli.c2po_foreign import foreign_options
 from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
 from mltlkit.common.bytecode import encode
 from mltlkit.common.errors import Error
-from mltlkit.common.files import write_file
+from mltlkit.common.files import write_files
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backend.listing import listing
@@ -101,7 +101,8 @@ def command(**given: Any) -> None:
     files, text = ({}, "") if arguments.check_only else _compile(specification, arguments)
     findings = _findings(specification, arguments.smt_max_time) if arguments.check_sat else ""
     if not arguments.compile_only:
-        _write(files, filter(None, (arguments.spec, arguments.trace, arguments.map_path)))
+        _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.map_path))
+        write_files(files)
     if not arguments.quiet:
         click.echo(text, nl=False)
     if findings:
@@ -155,16 +156,8 @@ def _findings(specification: Specification, timeout: float | None) -> str:
     return lint_text(findings) if findings else ""
 
 
-def _write(files: dict[str, bytes | str], inputs: Iterable[str]) -> None:
-    """Looks at every path first, so that a mistake in one leaves the other file alone as well."""
-    precious = set(map(os.path.realpath, inputs))
-    for path in files:
-        target = os.path.realpath(path)
-        if target in precious:
+def _refuse_overwriting(outputs: Iterable[str], inputs: Iterable[str | None]) -> None:
+    precious = {os.path.realpath(path) for path in inputs if path}
+    for path in outputs:
+        if os.path.realpath(path) in precious:
             raise Error(f"{path}: cannot write: it is one of the inputs")
-        if os.path.isdir(target):
-            raise Error(f"{path}: cannot write: it is a folder")
-        if not os.path.exists(path) and not os.access(os.path.dirname(target), os.W_OK):
-            raise Error(f"{path}: cannot write: its folder is missing or read-only")
-    for path, content in files.items():
-        write_file(path, content)

@@ -1,0 +1,50 @@
+"""Compiling snippets, and reading what comes of them."""
+
+import re
+
+import pytest
+
+import mltlkit
+from mltlkit.common.formula import walk
+from mltlkit.common.source import Source
+from mltlkit.compiler.frontend.reader import parse_specification
+
+HEAD = "INPUT p, q, r: bool; n, m: int; x, y: float; v, w: int[2];\n"
+
+
+def parse(text, language="c2po", **keywords):
+    return parse_specification(Source("spec", text), language, **keywords)
+
+
+def formula(text, **keywords):
+    return parse(f"{HEAD}FTSPEC {text};", **keywords).requirements[0].formula
+
+
+def errors(text, language="c2po", **keywords):
+    """Each error as `line:column: message`."""
+    with pytest.raises(mltlkit.Error) as caught:
+        parse(text, language, **keywords)
+    return [
+        f"{place}: {message}"
+        for place, message in re.findall(r"spec:(\d+:\d+): error: (.*)", str(caught.value))
+    ]
+
+
+def verdicts(spec, **columns):
+    """The decided steps of each requirement, as in `TF FF`. A bool column may be a string of digits."""
+    trace = {
+        name: [int(bit) for bit in cells] if isinstance(cells, str) else cells
+        for name, cells in columns.items()
+    }
+    result = (mltlkit.compile(spec) if isinstance(spec, str) else spec).run(trace)
+    return " ".join("".join("FT"[int(value)] for value in result[id]) for id in range(len(result)))
+
+
+def same_shape(one, other):
+    """Whether two formulas are equal when written out as trees."""
+    shapes, numbers = {}, {}
+    for node in walk([one, other]):
+        operands = tuple(numbers[operand] for operand in node.operands)
+        key = (node.op, node.type, node.lower, node.upper, repr(node.value), node.signal, operands)
+        numbers[node] = shapes.setdefault(key, len(shapes))
+    return numbers[one] == numbers[other]
