@@ -15,14 +15,12 @@ typedef struct witness {
     mltl_printer *printer;
 } witness;
 
-static void set_field(uint8_t *code, uint32_t field, uint32_t value)
-{
+static void set_field(uint8_t *code, uint32_t field, uint32_t value) {
     for (unsigned i = 0; i < 4; i++) code[MLTL_BYTES(field) + i] = (uint8_t)(value >> 8 * i);
 }
 
 /* Gives the checksum. */
-static uint32_t seal(uint8_t *code, size_t size)
-{
+static uint32_t seal(uint8_t *code, size_t size) {
     uint32_t crc = UINT32_MAX;
     for (size_t at = MLTL_BYTES(MLTL_HEADER_CHECKSUM + 1); at < size; at++) {
         crc ^= code[at];
@@ -33,24 +31,22 @@ static uint32_t seal(uint8_t *code, size_t size)
     return crc;
 }
 
-static uint32_t draw(uint64_t *seed, uint32_t below)
-{
+static uint32_t draw(uint64_t *seed, uint32_t below) {
     *seed = *seed * UINT64_C(6364136223846793005) + 1;
     return (uint32_t)(*seed >> 32) % below;
 }
 
 /* The sinks rely on batches that follow each other without gaps. */
-static void take(void *context, const mltl_batch *batch)
-{
+static void take(void *context, const mltl_batch *batch) {
     witness *seen = context;
-    if (batch->id >= seen->tallies->count || !batch->count || batch->first != seen->tallies->of[batch->id].decided)
+    if (batch->id >= seen->tallies->count || !batch->count ||
+        batch->first != seen->tallies->of[batch->id].decided)
         abort();
     mltl_tallies_take(seen->tallies, batch);
     mltl_printer_take(seen->printer, batch);
 }
 
-static void run(mltl_engine *engine, witness *seen, uint64_t *seed)
-{
+static void run(mltl_engine *engine, witness *seen, uint64_t *seed) {
     mltl_status status = MLTL_OK;
     for (int feed = 0; feed < FEEDS && status == MLTL_OK; feed++) {
         uint32_t rows = 1 + draw(seed, engine->block_rows), variety = 1 + draw(seed, 256);
@@ -59,8 +55,9 @@ static void run(mltl_engine *engine, witness *seen, uint64_t *seed)
             size_t size = type == MLTL_BOOL ? (rows + 7) / 8 : rows * (type == MLTL_INT ? 4 : 8);
             while (size--) ((uint8_t *)engine->columns[i])[size] = (uint8_t)-draw(seed, variety);
         }
-        status = draw(seed, 3) ? mltl_feed(engine->monitor, rows, take, seen)
-                               : mltl_feed_span(engine->monitor, 1 + draw(seed, 1u << draw(seed, 15)), take, seen);
+        status = draw(seed, 3)
+                     ? mltl_feed(engine->monitor, rows, take, seen)
+                     : mltl_feed_span(engine->monitor, 1 + draw(seed, 1u << draw(seed, 15)), take, seen);
     }
     if (status == MLTL_OK) status = mltl_feed_end(engine->monitor, take, seen);
     if (status != MLTL_OK && status != MLTL_STALLED) abort();
@@ -72,8 +69,7 @@ static void run(mltl_engine *engine, witness *seen, uint64_t *seed)
 }
 
 /* Loaded names and column numbers go to the reader too. */
-static void read_trace(mltl_engine *engine, const char *text)
-{
+static void read_trace(mltl_engine *engine, const char *text) {
     mltl_reader *reader = mltl_engine_reader(engine, "trace", false);
     mltl_reading state;
     memcpy(mltl_reader_space(reader), text, strlen(text));
@@ -82,8 +78,7 @@ static void read_trace(mltl_engine *engine, const char *text)
     mltl_reader_free(reader);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
-{
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static int discard;
     if (!discard) discard = open("/dev/null", O_WRONLY);
     size_t arena_bytes;
@@ -95,9 +90,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint32_t block_rows = draw(&seed, 2) ? 1 : 1 + draw(&seed, MAX_ROWS);
     if (mltl_check(code, size, block_rows, &arena_bytes) == MLTL_OK && arena_bytes <= MAX_ARENA_BYTES) {
         mltl_engine *engine = mltl_engine_new(code, size, block_rows);
-        witness seen = {mltl_tallies_new(mltl_requirement_count(code), 3), mltl_printer_new(code, discard, true)};
+        witness seen = {mltl_tallies_new(mltl_requirement_count(code), 3),
+                        mltl_printer_new(code, discard, true)};
         run(engine, &seen, &seed);
-        if (!draw(&seed, 8)) read_trace(engine, draw(&seed, 2) ? "p,q,n,x,gear\n1,0,5,2.5,Park\n" : "1,0,1,1,0\n");
+        if (!draw(&seed, 8))
+            read_trace(engine, draw(&seed, 2) ? "p,q,n,x,gear\n1,0,5,2.5,Park\n" : "1,0,1,1,0\n");
         mltl_printer_free(seen.printer);
         mltl_tallies_free(seen.tallies);
         mltl_engine_free(engine);

@@ -15,8 +15,11 @@ static const struct {
     uint32_t count;
     mltl_signal signals[4];
 } CHOICES[] = {
-    {4, {NAMED("p", MLTL_BOOL), NAMED("n", MLTL_INT), NAMED("x", MLTL_FLOAT),
-         {"gear", "gear", MLTL_INT, MLTL_BIND_NAME, MLTL_NO_COLUMN, 0, 2}}},
+    {4,
+     {NAMED("p", MLTL_BOOL),
+      NAMED("n", MLTL_INT),
+      NAMED("x", MLTL_FLOAT),
+      {"gear", "gear", MLTL_INT, MLTL_BIND_NAME, MLTL_NO_COLUMN, 0, 2}}},
     {2, {NAMED("p", MLTL_BOOL), NAMED("P", MLTL_BOOL)}},
     {1, {NAMED("x", MLTL_FLOAT)}},
     {1, {PLACED("p", MLTL_BOOL, MLTL_BIND_NAME, 0)}},
@@ -26,13 +29,11 @@ static const struct {
     {0, {NAMED("", MLTL_BOOL)}},
 };
 
-static void mix(uint64_t *hash, const void *bytes, size_t size)
-{
+static void mix(uint64_t *hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) *hash = (*hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001B3);
 }
 
-static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool carefully)
-{
+static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool carefully) {
     const mltl_signal *signals = CHOICES[choice % 8].signals;
     uint32_t count = CHOICES[choice % 8].count, block_rows = carefully ? 1 : choice & 16 ? 5 : 300;
     mltl_reader *reader = mltl_reader_new("trace", signals, count, MEMBERS, choice & 8, block_rows);
@@ -64,8 +65,7 @@ static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool ca
     return hash;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
-{
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size && digest(*data, data + 1, size - 1, false) != digest(*data, data + 1, size - 1, true)) abort();
     return 0;
 }

@@ -19,7 +19,8 @@ FORMULAS = [
 ]
 # In the order of reader.c's choices of signals.
 TRACES = [
-    '\ufeffTitle\r\n\r\n# P;"n";x;gear;note\r\nTRUE;+5;1,5e-3;Park;"a;\r\n""b"""\r\n;;;;\r\n@9 0;1,0;nan;7;#\r\n',
+    '\ufeffTitle\r\n\r\n# P;"n";x;gear;note\r\nTRUE;+5;1,5e-3;Park;"a;\r\n""b"""\r\n'
+    ";;;;\r\n@9 0;1,0;nan;7;#\r\n",
     "#p,P\n" + "0,1\n1,1\n" * 20 + "# P,p\n",
     "x\n1.5\n-22.125\n.5\n3\n\n0.12345678901234567\n1e308\n-0\n\n",
     '1\r\n0\r\n1\r\n""\r\n#N/A\r\n"@7 1"\r\n',

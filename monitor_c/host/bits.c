@@ -5,8 +5,7 @@
 
 #include "detail/words.h"
 
-mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps)
-{
+mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps) {
     mltl_bits *bits = malloc(sizeof *bits);
     mltl_packed *each = calloc((size_t)count + 1, sizeof *each);
     if (!bits || !each) {
@@ -18,24 +17,21 @@ mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps)
     return bits;
 }
 
-void mltl_bits_free(mltl_bits *bits)
-{
+void mltl_bits_free(mltl_bits *bits) {
     for (uint32_t id = 0; id < bits->count; id++) free(bits->of[id].words.items);
     free(bits->of);
     free(bits);
 }
 
 /* The batch's 64 steps from 64 * index on; any past its end are arbitrary. */
-static inline uint64_t steps_at(const mltl_batch *batch, size_t index)
-{
+static inline uint64_t steps_at(const mltl_batch *batch, size_t index) {
     if (!batch->bits) return batch->value ? UINT64_MAX : 0;
     if (MLTL_WORD_BITS == 64) return batch->bits[index];
     uint64_t upper = batch->count > 64 * (uint64_t)index + 32 ? batch->bits[2 * index + 1] : 0;
     return upper << 32 | batch->bits[2 * index];
 }
 
-void mltl_bits_take(void *context, const mltl_batch *given)
-{
+void mltl_bits_take(void *context, const mltl_batch *given) {
     mltl_bits *bits = context;
     const mltl_batch batch = *given;
     mltl_packed *packed = &bits->of[batch.id];
@@ -60,13 +56,13 @@ void mltl_bits_take(void *context, const mltl_batch *given)
     packed->words.count = (size_t)(packed->decided / 64);
 }
 
-#define BYTES_1(n) {(n) & 1, (n) >> 1 & 1, (n) >> 2 & 1, (n) >> 3 & 1, (n) >> 4 & 1, (n) >> 5 & 1, (n) >> 6 & 1, (n) >> 7}
+#define BYTES_1(n)                                                                                           \
+    {(n) & 1, (n) >> 1 & 1, (n) >> 2 & 1, (n) >> 3 & 1, (n) >> 4 & 1, (n) >> 5 & 1, (n) >> 6 & 1, (n) >> 7}
 #define BYTES_4(n) BYTES_1(n), BYTES_1((n) + 1), BYTES_1((n) + 2), BYTES_1((n) + 3)
 #define BYTES_16(n) BYTES_4(n), BYTES_4((n) + 4), BYTES_4((n) + 8), BYTES_4((n) + 12)
 #define BYTES_64(n) BYTES_16(n), BYTES_16((n) + 16), BYTES_16((n) + 32), BYTES_16((n) + 48)
 
-void mltl_bits_unpack(const mltl_packed *packed, uint8_t *bytes)
-{
+void mltl_bits_unpack(const mltl_packed *packed, uint8_t *bytes) {
     static const uint8_t spread[256][8] = {BYTES_64(0), BYTES_64(64), BYTES_64(128), BYTES_64(192)};
     const uint64_t *words = packed->words.items;
     size_t count = packed->words.count;

@@ -15,19 +15,18 @@ enum {
     SHORTEST_BLOCK = 512
 };
 
-uint32_t mltl_best_block_rows(const uint8_t *code, size_t size)
-{
+uint32_t mltl_best_block_rows(const uint8_t *code, size_t size) {
     size_t base = 0, bytes;
     mltl_check(code, size, 1, &base);
     uint32_t rows = LONGEST_BLOCK;
     for (; rows > 1; rows /= 2)
-        if (mltl_check(code, size, rows, &bytes) == MLTL_OK && (rows <= SHORTEST_BLOCK || bytes <= base + BLOCK_BYTES))
+        if (mltl_check(code, size, rows, &bytes) == MLTL_OK &&
+            (rows <= SHORTEST_BLOCK || bytes <= base + BLOCK_BYTES))
             break;
     return rows;
 }
 
-static bool describe_signals(mltl_engine *engine, const uint8_t *code)
-{
+static bool describe_signals(mltl_engine *engine, const uint8_t *code) {
     uint32_t count = engine->signal_count = mltl_signal_count(code), member_count = 0;
     engine->signals = calloc((size_t)count + 1, sizeof *engine->signals);
     engine->columns = calloc((size_t)count + 1, sizeof *engine->columns);
@@ -43,11 +42,11 @@ static bool describe_signals(mltl_engine *engine, const uint8_t *code)
     return true;
 }
 
-mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_rows)
-{
+mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_rows) {
     size_t bytes;
     mltl_engine *engine = calloc(1, sizeof *engine);
-    if (engine && mltl_check(code, size, block_rows, &bytes) == MLTL_OK && (engine->arena = calloc(bytes, 1)) &&
+    if (engine && mltl_check(code, size, block_rows, &bytes) == MLTL_OK &&
+        (engine->arena = calloc(bytes, 1)) &&
         mltl_load(&engine->monitor, engine->arena, bytes, code, size, block_rows) == MLTL_OK &&
         describe_signals(engine, code)) {
         engine->block_rows = block_rows;
@@ -57,8 +56,7 @@ mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_ro
     return NULL;
 }
 
-void mltl_engine_free(mltl_engine *engine)
-{
+void mltl_engine_free(mltl_engine *engine) {
     if (!engine) return;
     free(engine->arena);
     free(engine->signals);
@@ -67,24 +65,23 @@ void mltl_engine_free(mltl_engine *engine)
     free(engine);
 }
 
-mltl_reader *mltl_engine_reader(const mltl_engine *engine, const char *name, bool hold)
-{
-    return mltl_reader_new(name, engine->signals, engine->signal_count, engine->members, hold, engine->block_rows);
+mltl_reader *mltl_engine_reader(const mltl_engine *engine, const char *name, bool hold) {
+    return mltl_reader_new(name, engine->signals, engine->signal_count, engine->members, hold,
+                           engine->block_rows);
 }
 
-static void pack(mltl_word *words, const uint8_t *bytes, size_t count)
-{
+static void pack(mltl_word *words, const uint8_t *bytes, size_t count) {
     for (; count >= MLTL_WORD_BITS; count -= MLTL_WORD_BITS, bytes += MLTL_WORD_BITS) {
         mltl_word word = 0;
-        for (unsigned at = 0; at < MLTL_WORD_BITS; at += 16) word |= (mltl_word)mltl_pack_16(bytes + at) << at;
+        for (unsigned at = 0; at < MLTL_WORD_BITS; at += 16)
+            word |= (mltl_word)mltl_pack_16(bytes + at) << at;
         *words++ = word;
     }
     if (count) *words = 0;
     while (count--) *words |= (mltl_word)(bytes[count] != 0) << count;
 }
 
-static void load_columns(mltl_engine *engine, const mltl_rows *rows, size_t first, size_t count)
-{
+static void load_columns(mltl_engine *engine, const mltl_rows *rows, size_t first, size_t count) {
     for (uint32_t i = 0; i < engine->signal_count; i++) {
         size_t size = mltl_cell_bytes(engine->signals[i].type);
         const uint8_t *cells = (const uint8_t *)rows->columns[i] + first * size;
@@ -94,8 +91,7 @@ static void load_columns(mltl_engine *engine, const mltl_rows *rows, size_t firs
 }
 
 /* How many of the `limit` rows from `ends` on are the single steps `step`, `step + 1` and so on. */
-static size_t count_single_steps(const int64_t *ends, size_t limit, uint64_t step)
-{
+static size_t count_single_steps(const int64_t *ends, size_t limit, uint64_t step) {
     enum { STRIDE = 32 }; /* rows that are compared without a branch */
     size_t count = 0;
     for (; count + STRIDE <= limit; count += STRIDE) {
@@ -108,8 +104,7 @@ static size_t count_single_steps(const int64_t *ends, size_t limit, uint64_t ste
 }
 
 mltl_status mltl_engine_feed(mltl_engine *engine, const mltl_rows *rows, size_t first, mltl_batch_fn sink,
-                             void *context)
-{
+                             void *context) {
     mltl_status status = MLTL_OK;
     for (size_t count; first < rows->count && status == MLTL_OK; first += count, engine->rows += count) {
         uint64_t step = mltl_steps(engine->monitor);
@@ -127,20 +122,18 @@ mltl_status mltl_engine_feed(mltl_engine *engine, const mltl_rows *rows, size_t 
     return status;
 }
 
-mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_reading *state, mltl_batch_fn sink,
-                              void *context)
-{
+mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_reading *state,
+                              mltl_batch_fn sink, void *context) {
     mltl_status status = MLTL_OK;
     while (status == MLTL_OK && (*state = mltl_reader_next(reader, MLTL_MAX_STEPS)) == MLTL_READ_READY)
         status = mltl_engine_feed(engine, mltl_reader_rows(reader), 0, sink, context);
     return status;
 }
 
-const char *mltl_division_warning(mltl_engine *engine)
-{
+const char *mltl_division_warning(mltl_engine *engine) {
     uint64_t step;
     if (!mltl_division_faults(engine->monitor, &step)) return NULL;
-    snprintf(engine->warning, sizeof engine->warning, "integer division by zero gave 0, first at step %" PRIu64,
-             step);
+    snprintf(engine->warning, sizeof engine->warning,
+             "integer division by zero gave 0, first at step %" PRIu64, step);
     return engine->warning;
 }

@@ -31,8 +31,8 @@ mltl_status mltl_engine_feed(mltl_engine *engine, const mltl_rows *rows, size_t 
                              void *context);
 
 /* Feeds every row that the reader has text for. `*state` then says why it has no more. */
-mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_reading *state, mltl_batch_fn sink,
-                              void *context);
+mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_reading *state,
+                              mltl_batch_fn sink, void *context);
 
 /* NULL unless an integer was divided by zero. */
 const char *mltl_division_warning(mltl_engine *engine);

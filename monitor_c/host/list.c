@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-bool mltl_list_reserve(mltl_list *list, size_t extra)
-{
+bool mltl_list_reserve(mltl_list *list, size_t extra) {
     if (extra <= list->capacity - list->count) return true;
     if (extra > SIZE_MAX / 4 / sizeof *list->items - list->capacity) return false;
     size_t capacity = 2 * list->capacity + extra;

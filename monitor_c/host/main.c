@@ -20,32 +20,31 @@ enum { EXIT_BAD_INPUT = 2, EXIT_PIPE_CLOSED = 141, MAX_SPEC_BYTES = 64 << 20 };
 
 #define USAGE "Usage: r2u2 [OPTIONS] SPEC [TRACE]\n"
 
-static const char HELP[] = USAGE
-    "\n"
-    "  Print the verdicts of SPEC on TRACE, a CSV file, or on standard input.\n"
-    "\n"
-    "  SPEC is bytecode from c2po. The line `2:7,F` says that requirement 2 is false\n"
-    "  on every step after its previous line, up to and including step 7.\n"
-    "\n"
-    "Options:\n"
-    "  --labels                Print labels in place of ids, and Contract lines.\n"
-    "  --finish                Declare the trace over at its last row, which decides\n"
-    "                          every step.\n"
-    "  --missing [error|hold]  What an empty cell means; hold repeats the column's\n"
-    "                          last value.  [default: error]\n"
-    "  -v, --version           Show the version and exit.\n"
-    "  -h, --help              Show this message and exit.\n"
-    "\n"
-    "Example:\n"
-    "  r2u2 spec.bin flight.csv\n";
+static const char HELP[] =
+    USAGE "\n"
+          "  Print the verdicts of SPEC on TRACE, a CSV file, or on standard input.\n"
+          "\n"
+          "  SPEC is bytecode from c2po. The line `2:7,F` says that requirement 2 is false\n"
+          "  on every step after its previous line, up to and including step 7.\n"
+          "\n"
+          "Options:\n"
+          "  --labels                Print labels in place of ids, and Contract lines.\n"
+          "  --finish                Declare the trace over at its last row, which decides\n"
+          "                          every step.\n"
+          "  --missing [error|hold]  What an empty cell means; hold repeats the column's\n"
+          "                          last value.  [default: error]\n"
+          "  -v, --version           Show the version and exit.\n"
+          "  -h, --help              Show this message and exit.\n"
+          "\n"
+          "Example:\n"
+          "  r2u2 spec.bin flight.csv\n";
 
 typedef struct options {
     const char *spec, *trace; /* no trace: standard input */
     bool labels, finish, hold;
 } options;
 
-__attribute__((format(printf, 1, 2), noreturn)) static void refuse(const char *format, ...)
-{
+__attribute__((format(printf, 1, 2), noreturn)) static void refuse(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
@@ -54,23 +53,21 @@ __attribute__((format(printf, 1, 2), noreturn)) static void refuse(const char *f
     exit(EXIT_BAD_INPUT);
 }
 
-__attribute__((noreturn)) static void show(const char *text)
-{
+__attribute__((noreturn)) static void show(const char *text) {
     if (fputs(text, stdout) == EOF || fflush(stdout) == EOF) refuse("r2u2: %s", strerror(errno));
     exit(EXIT_SUCCESS);
 }
 
-static void *require_memory(void *pointer)
-{
+static void *require_memory(void *pointer) {
     if (!pointer) refuse("error: out of memory");
     return pointer;
 }
 
-static options parse_options(int count, char **arguments)
-{
+static options parse_options(int count, char **arguments) {
     static const struct option known[] = {
-        {"labels", no_argument, NULL, 'l'},  {"finish", no_argument, NULL, 'f'}, {"missing", required_argument, NULL, 'm'},
-        {"version", no_argument, NULL, 'v'}, {"help", no_argument, NULL, 'h'},   {NULL, 0, NULL, 0}};
+        {"labels", no_argument, NULL, 'l'},        {"finish", no_argument, NULL, 'f'},
+        {"missing", required_argument, NULL, 'm'}, {"version", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
     options chosen = {0};
     for (int option; (option = getopt_long(count, arguments, "vh", known, NULL)) != -1;) {
         switch (option) {
@@ -91,8 +88,7 @@ static options parse_options(int count, char **arguments)
     return chosen;
 }
 
-static uint8_t *read_bytecode(const char *path, size_t *size)
-{
+static uint8_t *read_bytecode(const char *path, size_t *size) {
     static const char R2U2_BANNER[] = "C2PO Version"; /* after one byte of length */
     FILE *file = fopen(path, "rb");
     if (!file) refuse("%s: %s", path, strerror(errno));
@@ -101,22 +97,23 @@ static uint8_t *read_bytecode(const char *path, size_t *size)
     *size = fread(code, 1, MAX_SPEC_BYTES + 1, file);
     if (ferror(file)) refuse("%s: %s", path, strerror(errno));
     fclose(file);
-    if (*size > MAX_SPEC_BYTES) refuse("%s: the file is larger than the limit of %d MiB", path, MAX_SPEC_BYTES >> 20);
+    if (*size > MAX_SPEC_BYTES)
+        refuse("%s: the file is larger than the limit of %d MiB", path, MAX_SPEC_BYTES >> 20);
 
     size_t arena_bytes;
     mltl_status status = mltl_check(code, *size, 1, &arena_bytes);
     if (status == MLTL_UNKNOWN_FORMAT && *size >= sizeof R2U2_BANNER &&
         !memcmp(code + 1, R2U2_BANNER, sizeof R2U2_BANNER - 1))
         refuse("%s: error: this is R2U2's spec.bin, which the standalone monitor does not read; use the r2u2 "
-               "command that pip installs, or compile the specification with mltlkit's c2po", path);
+               "command that pip installs, or compile the specification with mltlkit's c2po",
+               path);
     if (status != MLTL_OK) refuse("%s: error: %s", path, mltl_status_text(status));
     return code;
 }
 
 /* Gives the reason why the trace could not be read to its end, or NULL. */
 static const char *monitor(const options *chosen, int input, mltl_engine *engine, mltl_reader *reader,
-                           mltl_printer *printer, mltl_status *status)
-{
+                           mltl_printer *printer, mltl_status *status) {
     struct stat about;
     bool live = fstat(input, &about) || !S_ISREG(about.st_mode);
     mltl_reading state = MLTL_READ_HUNGRY;
@@ -127,12 +124,12 @@ static const char *monitor(const options *chosen, int input, mltl_engine *engine
         *status = mltl_engine_drain(engine, reader, &state, mltl_printer_take, printer);
         if (live) mltl_printer_flush(printer);
     }
-    if (state == MLTL_READ_END && chosen->finish) *status = mltl_feed_end(engine->monitor, mltl_printer_take, printer);
+    if (state == MLTL_READ_END && chosen->finish)
+        *status = mltl_feed_end(engine->monitor, mltl_printer_take, printer);
     return NULL;
 }
 
-int main(int count, char **arguments)
-{
+int main(int count, char **arguments) {
     options chosen = parse_options(count, arguments);
     signal(SIGPIPE, SIG_IGN);
     size_t size;

@@ -40,8 +40,7 @@ struct mltl_printer {
     char buffer[BUFFER_BYTES];
 };
 
-mltl_printer *mltl_printer_new(const uint8_t *code, int descriptor, bool labels)
-{
+mltl_printer *mltl_printer_new(const uint8_t *code, int descriptor, bool labels) {
     mltl_printer *printer = calloc(1, sizeof *printer);
     if (!printer) return NULL;
     printer->descriptor = descriptor;
@@ -59,23 +58,22 @@ mltl_printer *mltl_printer_new(const uint8_t *code, int descriptor, bool labels)
         out->plain = out->requirement.role == MLTL_PLAIN && out->name_length + 1 + MAX_DIGITS <= HEAD_BYTES;
     }
     for (unsigned tail = 0; tail < 2 * TAILS; tail++) {
-        char text[TAIL_BYTES] = {(char)('0' + tail / 200), (char)('0' + tail / 20 % 10), (char)('0' + tail / 2 % 10),
-                                 ',', tail % 2 ? 'T' : 'F', '\n'};
+        char text[TAIL_BYTES] = {(char)('0' + tail / 200),    (char)('0' + tail / 20 % 10),
+                                 (char)('0' + tail / 2 % 10), ',',
+                                 tail % 2 ? 'T' : 'F',        '\n'};
         memcpy(printer->tails[tail / 2][tail % 2], text, TAIL_BYTES);
     }
     return printer;
 }
 
-void mltl_printer_free(mltl_printer *printer)
-{
+void mltl_printer_free(mltl_printer *printer) {
     if (printer) free(printer->streams);
     free(printer);
 }
 
 int mltl_printer_errno(const mltl_printer *printer) { return printer->error; }
 
-static void write_buffer(mltl_printer *printer)
-{
+static void write_buffer(mltl_printer *printer) {
     for (size_t done = 0; done < printer->used && !printer->error;) {
         ssize_t written = write(printer->descriptor, printer->buffer + done, printer->used - done);
         if (written >= 0) done += (size_t)written;
@@ -84,8 +82,7 @@ static void write_buffer(mltl_printer *printer)
     printer->used = 0;
 }
 
-static void put(mltl_printer *printer, const char *text)
-{
+static void put(mltl_printer *printer, const char *text) {
     for (; *text; text++) {
         if (printer->used == BUFFER_BYTES) write_buffer(printer);
         printer->buffer[printer->used++] = *text;
@@ -93,15 +90,13 @@ static void put(mltl_printer *printer, const char *text)
 }
 
 /* Writes backwards, and gives the first digit's place. */
-static char *digits_before(char *end, uint64_t number)
-{
+static char *digits_before(char *end, uint64_t number) {
     do *--end = (char)('0' + number % 10);
     while (number /= 10);
     return end;
 }
 
-static void print_line(mltl_printer *printer, const stream *out, uint64_t step, bool value)
-{
+static void print_line(mltl_printer *printer, const stream *out, uint64_t step, bool value) {
     char text[MAX_DIGITS + 1] = "";
     const char *digits = digits_before(text + MAX_DIGITS, step);
     put(printer, out->name);
@@ -113,7 +108,9 @@ static void print_line(mltl_printer *printer, const stream *out, uint64_t step, 
     if (role == MLTL_PLAIN || value != (role == MLTL_VERIFIED)) return;
     put(printer, "Contract ");
     put(printer, out->requirement.contract);
-    put(printer, role == MLTL_ACTIVE ? " inactive at " : role == MLTL_VALID ? " invalid at " : " verified at ");
+    put(printer, role == MLTL_ACTIVE  ? " inactive at "
+                 : role == MLTL_VALID ? " invalid at "
+                                      : " verified at ");
     put(printer, digits);
     put(printer, "\n");
 }
@@ -125,8 +122,7 @@ typedef struct head {
     char text[HEAD_BYTES];
 } head;
 
-static void make_head(head *made, const stream *out, uint64_t step)
-{
+static void make_head(head *made, const stream *out, uint64_t step) {
     char text[MAX_DIGITS];
     const char *digits = digits_before(text + MAX_DIGITS, step / TAILS);
     size_t count = (size_t)(text + MAX_DIGITS - digits);
@@ -139,8 +135,7 @@ static void make_head(head *made, const stream *out, uint64_t step)
 
 /* Bit i of `changes` says that a run ends on step `base + i`. `value` is the first run's. */
 static inline void print_plain(mltl_printer *printer, const stream *out, head *start, uint64_t base,
-                               mltl_word changes, unsigned value, size_t copied)
-{
+                               mltl_word changes, unsigned value, size_t copied) {
     if (printer->used > BUFFER_BYTES - MLTL_WORD_BITS * (HEAD_BYTES + TAIL_BYTES)) write_buffer(printer);
     char *at = printer->buffer + printer->used;
     uint64_t offset = base - start->first;
@@ -159,8 +154,7 @@ static inline void print_plain(mltl_printer *printer, const stream *out, head *s
     printer->used = (size_t)(at - printer->buffer);
 }
 
-static void print_changes(mltl_printer *printer, const stream *out, const mltl_batch *batch)
-{
+static void print_changes(mltl_printer *printer, const stream *out, const mltl_batch *batch) {
     enum { SHORT_HEAD = 16 };
     /* Every step that print_plain gets is past this head's, so it makes a true one first. */
     head start = {0, 0, ""};
@@ -188,8 +182,7 @@ static void print_changes(mltl_printer *printer, const stream *out, const mltl_b
     }
 }
 
-void mltl_printer_take(void *context, const mltl_batch *batch)
-{
+void mltl_printer_take(void *context, const mltl_batch *batch) {
     mltl_printer *printer = context;
     stream *out = &printer->streams[batch->id];
     if (batch->bits) print_changes(printer, out, batch);
@@ -199,8 +192,7 @@ void mltl_printer_take(void *context, const mltl_batch *batch)
     out->open = true;
 }
 
-void mltl_printer_flush(mltl_printer *printer)
-{
+void mltl_printer_flush(mltl_printer *printer) {
     for (stream *out = printer->streams; out < printer->streams + printer->count; out++) {
         if (out->open) print_line(printer, out, out->decided - 1, out->value);
         out->open = false;

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-mltl_stepper *mltl_stepper_new(mltl_engine *engine)
-{
+mltl_stepper *mltl_stepper_new(mltl_engine *engine) {
     mltl_stepper *stepper = malloc(sizeof *stepper);
     double *inputs = calloc((size_t)engine->signal_count + 1, sizeof *inputs);
     if (!stepper || !inputs) {
@@ -15,15 +14,13 @@ mltl_stepper *mltl_stepper_new(mltl_engine *engine)
     return stepper;
 }
 
-void mltl_stepper_free(mltl_stepper *stepper)
-{
+void mltl_stepper_free(mltl_stepper *stepper) {
     free(stepper->runs.items);
     free(stepper->inputs);
     free(stepper);
 }
 
-static void collect(void *context, uint32_t id, uint64_t last_step, bool value)
-{
+static void collect(void *context, uint32_t id, uint64_t last_step, bool value) {
     mltl_stepper *stepper = context;
     mltl_list *runs = &stepper->runs;
     if (runs->count && runs->items[runs->count - 3] == id && (bool)runs->items[runs->count - 1] == value)
@@ -37,8 +34,7 @@ static void collect(void *context, uint32_t id, uint64_t last_step, bool value)
     runs->items[runs->count++] = value ? UINT64_MAX : 0;
 }
 
-static mltl_monitor *begin(mltl_stepper *stepper)
-{
+static mltl_monitor *begin(mltl_stepper *stepper) {
     uint64_t step;
     stepper->runs.count = 0;
     stepper->out_of_memory = false;
@@ -47,18 +43,17 @@ static mltl_monitor *begin(mltl_stepper *stepper)
     return stepper->engine->monitor;
 }
 
-static int64_t conclude(mltl_stepper *stepper, mltl_status status)
-{
+static int64_t conclude(mltl_stepper *stepper, mltl_status status) {
     uint64_t step;
     bool first_fault = !stepper->divided_by_zero && mltl_division_faults(stepper->engine->monitor, &step);
     stepper->status = status;
-    if (status != MLTL_OK || stepper->out_of_memory || first_fault || stepper->capacity != stepper->runs.capacity)
+    if (status != MLTL_OK || stepper->out_of_memory || first_fault ||
+        stepper->capacity != stepper->runs.capacity)
         return -1;
     return (int64_t)(stepper->runs.count / 3);
 }
 
-static mltl_monitor *load_inputs(mltl_stepper *stepper)
-{
+static mltl_monitor *load_inputs(mltl_stepper *stepper) {
     const mltl_engine *engine = stepper->engine;
     for (uint32_t i = 0; i < engine->signal_count; i++) {
         switch (engine->signals[i].type) {
@@ -70,17 +65,14 @@ static mltl_monitor *load_inputs(mltl_stepper *stepper)
     return begin(stepper);
 }
 
-int64_t mltl_stepper_step(mltl_stepper *stepper)
-{
+int64_t mltl_stepper_step(mltl_stepper *stepper) {
     return conclude(stepper, mltl_step(load_inputs(stepper), collect, stepper));
 }
 
-int64_t mltl_stepper_span(mltl_stepper *stepper, uint64_t steps)
-{
+int64_t mltl_stepper_span(mltl_stepper *stepper, uint64_t steps) {
     return conclude(stepper, mltl_step_span(load_inputs(stepper), steps, collect, stepper));
 }
 
-int64_t mltl_stepper_finish(mltl_stepper *stepper)
-{
+int64_t mltl_stepper_finish(mltl_stepper *stepper) {
     return conclude(stepper, mltl_finish(begin(stepper), collect, stepper));
 }

@@ -8,7 +8,8 @@
 typedef struct mltl_stepper {
     mltl_engine *engine;
     double *inputs; /* the next row: a value for each signal, within the range of its type */
-    mltl_list runs; /* of the latest call, three items each: id, last step, and all ones or all zeros for the value */
+    mltl_list runs; /* of the latest call, three items each: id, last step, and all ones or all zeros for the
+                       value */
     mltl_status status;
     bool out_of_memory;
     /* Before the latest call: */

@@ -5,16 +5,14 @@
 
 #include "state.h"
 
-mltl_text mltl_first_heading(mltl_text cell)
-{
+mltl_text mltl_first_heading(mltl_text cell) {
     /* A spreadsheet that quotes every cell puts the header's `#` inside the quotes. */
     if (!cell.quoted || !cell.length || *cell.text != '#') return cell;
     const char *end = cell.text + cell.length, *start = mltl_skip_padding(cell.text + 1, end, ',');
     return (mltl_text){start, (size_t)(end - start), true};
 }
 
-bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end)
-{
+bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end) {
     size_t size = (size_t)(end - start);
     mltl_names *headings = &reader->headings;
     reader->header = malloc(size + 1);
@@ -29,19 +27,19 @@ bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end)
     return true;
 }
 
-static bool is_wanted(const mltl_reader *reader, mltl_text heading)
-{
+static bool is_wanted(const mltl_reader *reader, mltl_text heading) {
     mltl_names named = mltl_find_names(reader->wanted, heading);
     for (size_t i = 0; i < named.count; i++)
         if (mltl_same_text(named.items[i].text, heading)) return true;
     return false;
 }
 
-static void fail_to_find(mltl_reader *reader, mltl_text name)
-{
+static void fail_to_find(mltl_reader *reader, mltl_text name) {
     if (!reader->header) {
-        mltl_fail(reader, reader->header_line, "column %s is missing: the trace has no header; add one, or give "
-                  "column numbers with --map", mltl_show(name).text);
+        mltl_fail(reader, reader->header_line,
+                  "column %s is missing: the trace has no header; add one, or give "
+                  "column numbers with --map",
+                  mltl_show(name).text);
         return;
     }
     mltl_text nearest = {0};
@@ -56,21 +54,21 @@ static void fail_to_find(mltl_reader *reader, mltl_text name)
     }
     bool close = fewest <= (name.length + 1) / 3 + 1;
     mltl_fail(reader, reader->header_line, "column %s is missing from the header%s%s%s", mltl_show(name).text,
-              close ? "; did you mean " : nearest.text ? "; the nearest name is " : "",
+              close          ? "; did you mean "
+              : nearest.text ? "; the nearest name is "
+                             : "",
               nearest.text ? mltl_show(nearest).text : "", close ? "?" : "");
 }
 
 /* Whether another signal's heading differs from this one only in case. */
-static bool has_rival(const mltl_reader *reader, mltl_text name)
-{
+static bool has_rival(const mltl_reader *reader, mltl_text name) {
     mltl_names named = mltl_find_names(reader->wanted, name);
     for (size_t i = 0; i < named.count; i++)
         if (!mltl_same_text(named.items[i].text, name)) return true;
     return false;
 }
 
-uint32_t mltl_reader_find(mltl_reader *reader, const char *heading)
-{
+uint32_t mltl_reader_find(mltl_reader *reader, const char *heading) {
     mltl_text name = mltl_text_of(heading);
     mltl_names alike = mltl_find_names(reader->headings, name);
     const mltl_name *first = NULL, *second = NULL;
@@ -84,14 +82,13 @@ uint32_t mltl_reader_find(mltl_reader *reader, const char *heading)
     if (second)
         mltl_fail(reader, reader->header_line,
                   "column %s is named twice: by %s in column %" PRIu32 " and by %s in column %" PRIu32,
-                  mltl_show(name).text, mltl_show(first->text).text, first->index, mltl_show(second->text).text,
-                  second->index);
+                  mltl_show(name).text, mltl_show(first->text).text, first->index,
+                  mltl_show(second->text).text, second->index);
     return first && !second ? first->index : MLTL_NO_COLUMN;
 }
 
 /* Atoms bind all by name or all by number. Fails if the header names only some. */
-static bool names_atoms(mltl_reader *reader)
-{
+static bool names_atoms(mltl_reader *reader) {
     const char *named = NULL, *unnamed = NULL;
     for (uint32_t i = reader->signal_count; i--;) {
         const mltl_signal *signal = &reader->signals[i];
@@ -100,14 +97,14 @@ static bool names_atoms(mltl_reader *reader)
         else unnamed = signal->header;
     }
     if (named && unnamed)
-        mltl_fail(reader, reader->header_line, "column %s is missing from the header, which names %s; a header "
-                  "must name all the atoms or none", mltl_show(mltl_text_of(unnamed)).text,
-                  mltl_show(mltl_text_of(named)).text);
+        mltl_fail(reader, reader->header_line,
+                  "column %s is missing from the header, which names %s; a header "
+                  "must name all the atoms or none",
+                  mltl_show(mltl_text_of(unnamed)).text, mltl_show(mltl_text_of(named)).text);
     return named != NULL;
 }
 
-mltl_reading mltl_bind_signals(mltl_reader *reader)
-{
+mltl_reading mltl_bind_signals(mltl_reader *reader) {
     bool atoms_by_name = names_atoms(reader);
     for (uint32_t i = 0; i < reader->signal_count && !reader->failed; i++) {
         const mltl_signal *signal = &reader->signals[i];

@@ -11,8 +11,7 @@ typedef struct row {
 } row;
 
 /* Fills `reader->cells`. */
-static row split(mltl_reader *reader, mltl_scanner scanner)
-{
+static row split(mltl_reader *reader, mltl_scanner scanner) {
     row found = {scanner, 0, true};
     for (mltl_text cell; mltl_next_cell(&found.scanner, &cell); found.width++) {
         if (found.width < reader->width) reader->cells[found.width] = cell;
@@ -21,8 +20,7 @@ static row split(mltl_reader *reader, mltl_scanner scanner)
     return found;
 }
 
-static bool reads_as_row(mltl_reader *reader, const char *start, const char *end)
-{
+static bool reads_as_row(mltl_reader *reader, const char *start, const char *end) {
     mltl_scanner scanner = mltl_scan(start, end, reader->separator);
     scanner.ignore_quotes = true;
     if (split(reader, scanner).width != reader->width) return false;
@@ -33,8 +31,7 @@ static bool reads_as_row(mltl_reader *reader, const char *start, const char *end
     return true;
 }
 
-static mltl_reading pass(mltl_reader *reader, const char *end, uint32_t line_breaks)
-{
+static mltl_reading pass(mltl_reader *reader, const char *end, uint32_t line_breaks) {
     reader->after_return = *end == '\r' && end + 1 == reader->end;
     reader->at = mltl_next_line(end, reader->end);
     reader->line += 1 + line_breaks;
@@ -42,8 +39,7 @@ static mltl_reading pass(mltl_reader *reader, const char *end, uint32_t line_bre
 }
 
 /* Joined logs repeat their `#` header. It is a comment only if it leaves every signal where it was. */
-static mltl_reading check_repeated_header(mltl_reader *reader)
-{
+static mltl_reading check_repeated_header(mltl_reader *reader) {
     for (uint32_t column = 0; column < reader->width; column++) {
         mltl_names named = mltl_find_names(reader->wanted, reader->cells[column]);
         if (named.count == 1 && reader->column_of[named.items->index] != column)
@@ -54,26 +50,24 @@ static mltl_reading check_repeated_header(mltl_reader *reader)
 }
 
 /* A `#` may also begin a cell, such as #12 or #N/A, and skipping that row would shift time. */
-static bool is_comment(mltl_reader *reader, const char *hash, const char *end)
-{
+static bool is_comment(mltl_reader *reader, const char *hash, const char *end) {
     if (split(reader, mltl_scan(hash + 1, end, reader->separator)).width != reader->width) return true;
     if (hash + 1 < end && !strchr(" \t#", hash[1])) return false;
     if (check_repeated_header(reader) == MLTL_READ_READY && reads_as_row(reader, hash, end))
-        mltl_fail(reader, reader->line, "this line is ambiguous: it starts like a comment but reads as a row; "
+        mltl_fail(reader, reader->line,
+                  "this line is ambiguous: it starts like a comment but reads as a row; "
                   "delete it, or put its first cell in quotes");
     return true;
 }
 
-static bool is_first_column_needed(const mltl_reader *reader)
-{
+static bool is_first_column_needed(const mltl_reader *reader) {
     for (uint32_t signal = 0; signal < reader->signal_count; signal++)
         if (reader->column_of[signal] == 0) return true;
     return false;
 }
 
 /* The word at `at` if it is meant as `@T`, else an empty cell. An unused column may hold @name. */
-static mltl_text find_stamp(const mltl_reader *reader, const char *at, const char *end)
-{
+static mltl_text find_stamp(const mltl_reader *reader, const char *at, const char *end) {
     mltl_text stamp = {at, 0, false}, rest;
     if (at == end || *at != '@') return stamp;
     while (at < end && *at != ' ' && *at != '\t' && *at != reader->separator) at++;
@@ -85,8 +79,7 @@ static mltl_text find_stamp(const mltl_reader *reader, const char *at, const cha
     return stamp;
 }
 
-static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *last_step)
-{
+static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *last_step) {
     size_t at = 1;
     for (*last_step = 0; at < stamp.length && mltl_is_digit(stamp.text[at]); at++)
         *last_step = *last_step > MLTL_MAX_STEPS / 10 ? MLTL_MAX_STEPS
@@ -95,14 +88,15 @@ static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *
         return mltl_fail(reader, reader->line, "%s is not a step: write @, a whole number and a space",
                          mltl_show(stamp).text);
     if (*last_step < reader->steps)
-        return mltl_fail(reader, reader->line, "@%" PRIu64 " goes back in time: the row above ends at step %" PRIu64
-                         ", and @T must increase", *last_step, reader->steps - 1);
+        return mltl_fail(reader, reader->line,
+                         "@%" PRIu64 " goes back in time: the row above ends at step %" PRIu64
+                         ", and @T must increase",
+                         *last_step, reader->steps - 1);
     return MLTL_READ_READY;
 }
 
 /* Makes a row of `reader->cells`. */
-static mltl_reading add_row(mltl_reader *reader, uint64_t line, uint64_t last_step)
-{
+static mltl_reading add_row(mltl_reader *reader, uint64_t line, uint64_t last_step) {
     if (last_step >= MLTL_MAX_STEPS) return mltl_fail(reader, line, "the step is past the limit of 2^62 - 1");
     for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
         mltl_text cell = reader->cells[reader->column_of[signal]];
@@ -115,23 +109,20 @@ static mltl_reading add_row(mltl_reader *reader, uint64_t line, uint64_t last_st
     return MLTL_READ_READY;
 }
 
-static mltl_reading fail_length(mltl_reader *reader, bool quoted)
-{
+static mltl_reading fail_length(mltl_reader *reader, bool quoted) {
     return mltl_fail(reader, reader->line, "the %s is longer than the limit of %u MiB",
                      quoted ? "quoted cell that opens here is never closed, or" : "line",
                      MLTL_MAX_LINE_BYTES >> 20);
 }
 
 /* Two stray quotes, such as ditto marks, would make one cell of all the rows between them. */
-static bool swallows_rows(mltl_reader *reader, const char *start, const char *first_end)
-{
+static bool swallows_rows(mltl_reader *reader, const char *start, const char *first_end) {
     const char *second = mltl_next_line(first_end, reader->end);
     return reads_as_row(reader, start, first_end) &&
            reads_as_row(reader, second, mltl_line_end(second, reader->end));
 }
 
-static mltl_reading read_row(mltl_reader *reader, const char *start, const char *first_end)
-{
+static mltl_reading read_row(mltl_reader *reader, const char *start, const char *first_end) {
     mltl_text stamp = find_stamp(reader, start, first_end);
     start += stamp.length;
     mltl_scanner scanner = mltl_scan(start, reader->end, reader->separator);
@@ -143,7 +134,8 @@ static mltl_reading read_row(mltl_reader *reader, const char *start, const char 
         return mltl_fail(reader, reader->line, "a quote opens a cell here and is never closed");
     if (end != first_end) {
         if (found.scanner.quoting == MLTL_QUOTE_STRAY || swallows_rows(reader, start, first_end))
-            return mltl_fail(reader, reader->line, "a quote opens a cell here that would swallow the rows below");
+            return mltl_fail(reader, reader->line,
+                             "a quote opens a cell here that would swallow the rows below");
         split(reader, scanner);
     }
 
@@ -163,8 +155,7 @@ static mltl_reading read_row(mltl_reader *reader, const char *start, const char 
     return pass(reader, end, found.scanner.line_breaks);
 }
 
-mltl_reading mltl_read_carefully(mltl_reader *reader)
-{
+mltl_reading mltl_read_carefully(mltl_reader *reader) {
     const char *end = mltl_line_end(reader->at, reader->end);
     if ((size_t)(end - reader->at) > MLTL_MAX_LINE_BYTES) return fail_length(reader, false);
     if (end == reader->end && !reader->exhausted) return MLTL_READ_HUNGRY;

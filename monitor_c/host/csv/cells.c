@@ -4,39 +4,33 @@
 
 static bool is_padding(char c, char separator) { return c == ' ' || (c == '\t' && separator != '\t'); }
 
-const char *mltl_skip_padding(const char *at, const char *limit, char separator)
-{
+const char *mltl_skip_padding(const char *at, const char *limit, char separator) {
     while (at < limit && is_padding(*at, separator)) at++;
     return at;
 }
 
-const char *mltl_line_end(const char *at, const char *limit)
-{
+const char *mltl_line_end(const char *at, const char *limit) {
     while (at < limit && !mltl_is_line_end(*at)) at++;
     return at;
 }
 
-const char *mltl_next_line(const char *line_end, const char *limit)
-{
+const char *mltl_next_line(const char *line_end, const char *limit) {
     if (line_end == limit) return limit;
     return line_end + 1 + (*line_end == '\r' && line_end + 1 < limit && line_end[1] == '\n');
 }
 
-static const char *closing_quote(const char *at, const char *limit)
-{
+static const char *closing_quote(const char *at, const char *limit) {
     while ((at = memchr(at, '"', (size_t)(limit - at))) && at + 1 < limit && at[1] == '"') at += 2;
     return at;
 }
 
-static uint32_t count_line_breaks(const char *at, const char *limit)
-{
+static uint32_t count_line_breaks(const char *at, const char *limit) {
     uint32_t count = 0;
     for (; (at = mltl_line_end(at, limit)) < limit; at = mltl_next_line(at, limit)) count++;
     return count;
 }
 
-bool mltl_next_cell(mltl_scanner *scanner, mltl_text *cell)
-{
+bool mltl_next_cell(mltl_scanner *scanner, mltl_text *cell) {
     if (scanner->done) return false;
     const char *limit = scanner->limit;
     char separator = scanner->separator;

@@ -23,8 +23,7 @@ typedef struct mltl_scanner {
 static inline bool mltl_is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool mltl_is_line_end(char c) { return c == '\n' || c == '\r'; }
 
-static inline mltl_scanner mltl_scan(const char *start, const char *limit, char separator)
-{
+static inline mltl_scanner mltl_scan(const char *start, const char *limit, char separator) {
     return (mltl_scanner){.at = start, .limit = limit, .separator = separator};
 }
 

@@ -6,28 +6,24 @@
 #define ONES UINT64_C(0x0101010101010101)
 
 /* Of 8 bytes from which '0' has been taken away, the lowest bit of each that was no digit. */
-static inline uint64_t find_non_digits(uint64_t bytes)
-{
+static inline uint64_t find_non_digits(uint64_t bytes) {
     return (((bytes & ONES * 0x7F) + ONES * (0x80 - 10)) | bytes) >> 7 & ONES;
 }
 
 /* The last `length` of 8 such bytes are the text, and the others are zero digits. */
-static inline uint64_t load_digits(const char *at, size_t length)
-{
+static inline uint64_t load_digits(const char *at, size_t length) {
     return (mltl_load_8(at) ^ ONES * '0') << (64 - 8 * length);
 }
 
 /* Joins neighbouring digits, then pairs, then fours. */
-static inline uint32_t join_digits(uint64_t bytes)
-{
+static inline uint32_t join_digits(uint64_t bytes) {
     bytes = (bytes * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
     bytes = (bytes * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
     return (uint32_t)(bytes * (UINT64_C(10000) << 32 | 1) >> 32);
 }
 
 /* Appends a stretch of digits to `*value`. False if it holds anything else. */
-static inline bool add_digits(const char *at, size_t length, uint64_t *value)
-{
+static inline bool add_digits(const char *at, size_t length, uint64_t *value) {
     while (length) {
         size_t count = length < 8 ? length : 8;
         uint64_t bytes = load_digits(at, count);
@@ -39,14 +35,12 @@ static inline bool add_digits(const char *at, size_t length, uint64_t *value)
     return true;
 }
 
-static inline bool quick_bool(const char *at, size_t length, uint8_t *cell)
-{
+static inline bool quick_bool(const char *at, size_t length, uint8_t *cell) {
     *cell = (uint8_t)(*at - '0');
     return length == 1 && *cell < 2;
 }
 
-static inline bool quick_int(const char *at, size_t length, int32_t *cell)
-{
+static inline bool quick_int(const char *at, size_t length, int32_t *cell) {
     bool negative = *at == '-';
     uint64_t value = 0;
     length -= negative;
@@ -55,8 +49,7 @@ static inline bool quick_int(const char *at, size_t length, int32_t *cell)
     return true;
 }
 
-static bool long_decimal(const char *at, size_t length, char mark, double *value)
-{
+static bool long_decimal(const char *at, size_t length, char mark, double *value) {
     if (length - 1 > MLTL_MAX_SHORT_DIGITS + 1) return false;
     size_t whole = 0;
     while (mltl_is_digit(at[whole])) whole++;
@@ -70,8 +63,7 @@ static bool long_decimal(const char *at, size_t length, char mark, double *value
     return true;
 }
 
-static inline bool quick_float(const char *at, size_t length, char mark, double *cell)
-{
+static inline bool quick_float(const char *at, size_t length, char mark, double *cell) {
     static const double signs[] = {1, -1};
     bool negative = *at == '-';
     at += negative;
@@ -94,8 +86,7 @@ static inline bool quick_float(const char *at, size_t length, char mark, double 
 }
 
 /* For padding, words, exponents and held values, which need not slow down the other cells. */
-static bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row, const char *at, const char *end)
-{
+static bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row, const char *at, const char *end) {
     mltl_scanner scanner = mltl_scan(at < end ? at : end, end, reader->separator);
     mltl_text cell;
     mltl_next_cell(&scanner, &cell);
@@ -106,8 +97,7 @@ static bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row, const
 
 /* Gives the number of rows before the first bad cell. `type` is a constant wherever this is inlined. */
 static inline __attribute__((always_inline)) size_t read_column(mltl_reader *reader, uint32_t signal,
-                                                                mltl_type type, size_t rows)
-{
+                                                                mltl_type type, size_t rows) {
     uint32_t column = reader->column_of[signal];
     /* Until a decimal mark is known, a digit stands in for it, and so matches none. */
     const mltl_column_text in = {reader->at, reader->cell_ends + column, reader->width, column ? ' ' : '\n',
@@ -129,14 +119,14 @@ static inline __attribute__((always_inline)) size_t read_column(mltl_reader *rea
             bool done = type == MLTL_BOOL  ? quick_bool(at, length, (uint8_t *)cells + row)
                         : type == MLTL_INT ? quick_int(at, length, (int32_t *)cells + row)
                                            : quick_float(at, length, in.mark, (double *)cells + row);
-            if (!done && !store_slowly(reader, signal, reader->rows.count + row, at, in.text + *end)) return row;
+            if (!done && !store_slowly(reader, signal, reader->rows.count + row, at, in.text + *end))
+                return row;
         }
     }
     return rows;
 }
 
-size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit)
-{
+size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit) {
     size_t rows = mltl_outline_rows(reader, limit);
     for (uint32_t signal = 0; signal < reader->signal_count && rows; signal++) {
         switch (reader->signals[signal].type) {

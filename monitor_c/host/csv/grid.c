@@ -6,8 +6,7 @@
 enum { CHUNK = 64 /* bytes that are compared without a branch */ };
 
 /* The length of a row of that form with its line end, or 0. Notes each column's place in `reader->cells`. */
-static size_t measure_model(mltl_reader *reader)
-{
+static size_t measure_model(mltl_reader *reader) {
     const char *at = reader->at;
     for (uint32_t column = 0; column < reader->width; column++) {
         if (column && *at++ != reader->separator) return 0;
@@ -23,8 +22,7 @@ static size_t measure_model(mltl_reader *reader)
 static inline uint8_t form(char byte) { return (uint8_t)(byte - (byte == '1')); }
 
 /* How many bytes from `text` on, up to `size`, have the form of the byte that is `period` before them. */
-static size_t count_repeating(const char *text, size_t size, size_t period)
-{
+static size_t count_repeating(const char *text, size_t size, size_t period) {
     const char *above = text - period;
     size_t count = 0;
     for (; count + CHUNK <= size; count += CHUNK) {
@@ -36,8 +34,7 @@ static size_t count_repeating(const char *text, size_t size, size_t period)
     return count;
 }
 
-size_t mltl_read_grid_rows(mltl_reader *reader, size_t limit)
-{
+size_t mltl_read_grid_rows(mltl_reader *reader, size_t limit) {
     size_t length = measure_model(reader);
     if (!length) return 0;
     size_t rows = (size_t)(reader->end - reader->at) / length;

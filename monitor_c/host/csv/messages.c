@@ -8,8 +8,7 @@
 enum { MAX_SHOWN = 60 };
 
 /* The length of the printable UTF-8 character at `text`, or 0. */
-static size_t printable_length(const unsigned char *text, size_t room)
-{
+static size_t printable_length(const unsigned char *text, size_t room) {
     if (*text < 0x80) return *text >= ' ' && *text != 0x7F;
     size_t length = *text > 0xF4 ? 0 : *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : *text >= 0xC2 ? 2 : 0;
     if (length > room) return 0;
@@ -20,8 +19,7 @@ static size_t printable_length(const unsigned char *text, size_t room)
 }
 
 /* Quoted and cut short, with nothing in it that a terminal would obey. */
-mltl_shown mltl_show(mltl_text cell)
-{
+mltl_shown mltl_show(mltl_text cell) {
     const unsigned char *text = (const unsigned char *)cell.text;
     mltl_shown shown = {"'"};
     char *out = shown.text + 1;
@@ -35,8 +33,7 @@ mltl_shown mltl_show(mltl_text cell)
     return shown;
 }
 
-mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column)
-{
+mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column) {
     for (size_t i = 0; i < reader->headings.count; i++) {
         mltl_name heading = reader->headings.items[i];
         if (heading.index == column && heading.text.length) return mltl_show(heading.text);
@@ -50,8 +47,7 @@ mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column)
     return shown;
 }
 
-mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
-{
+mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...) {
     int length = sprintf(reader->error, "%.4096s:%" PRIu64 ": error: ", reader->name, line);
     va_list arguments;
     va_start(arguments, format);
@@ -61,10 +57,10 @@ mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, .
     return MLTL_READ_FAILED;
 }
 
-static const char *complaint(const mltl_signal *signal, mltl_cell_status status)
-{
+static const char *complaint(const mltl_signal *signal, mltl_cell_status status) {
     if (status == MLTL_CELL_MIXED_MARKS)
-        return "is ambiguous: the trace mixes points and commas in numbers, so one of them may part thousands";
+        return "is ambiguous: the trace mixes points and commas in numbers, so one of them may part "
+               "thousands";
     if (signal->type == MLTL_BOOL) return "is not a bool: write 0, 1, true or false";
     if (status == MLTL_CELL_FRACTION) return "is not an int: it has a fraction";
     if (status == MLTL_CELL_OUT_OF_RANGE) return "is out of range: an int is from -2147483648 to 2147483647";
@@ -72,8 +68,7 @@ static const char *complaint(const mltl_signal *signal, mltl_cell_status status)
     return signal->type == MLTL_INT ? "is not an int" : "is not a float";
 }
 
-mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mltl_cell_status status)
-{
+mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mltl_cell_status status) {
     const mltl_signal *signal = &reader->signals[index];
     mltl_shown column = mltl_show_column(reader, reader->column_of[index]);
     if (status == MLTL_CELL_EMPTY)
@@ -96,13 +91,11 @@ mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, 
                      complaint(signal, status), *nearest.text ? "; the nearest is " : "", nearest.text);
 }
 
-mltl_reading mltl_fail_width(mltl_reader *reader, size_t width)
-{
+mltl_reading mltl_fail_width(mltl_reader *reader, size_t width) {
     bool is_short = width < reader->width;
-    return mltl_fail(reader, reader->line, "the row is too %s: it has %zu cell%s and the %s has %" PRIu32
-                     "; %s column %s",
-                     is_short ? "short" : "long", width, width == 1 ? "" : "s",
-                     reader->header ? "header" : "first row", reader->width,
-                     is_short ? "it ends before" : "it goes on after",
-                     mltl_show_column(reader, is_short ? (uint32_t)width : reader->width - 1).text);
+    return mltl_fail(
+        reader, reader->line, "the row is too %s: it has %zu cell%s and the %s has %" PRIu32 "; %s column %s",
+        is_short ? "short" : "long", width, width == 1 ? "" : "s", reader->header ? "header" : "first row",
+        reader->width, is_short ? "it ends before" : "it goes on after",
+        mltl_show_column(reader, is_short ? (uint32_t)width : reader->width - 1).text);
 }

@@ -19,8 +19,7 @@ const double mltl_powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1
                                      1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /* The text that strtod gets has no decimal mark, so the locale has no say. */
-static double by_strtod(const char *digits, int count, int exponent)
-{
+static double by_strtod(const char *digits, int count, int exponent) {
     char text[MAX_DIGITS + 16];
     snprintf(text, sizeof text, "%.*se%d", count, digits, exponent);
     return strtod(text, NULL);
@@ -30,8 +29,7 @@ static double by_strtod(const char *digits, int count, int exponent)
 __extension__ typedef unsigned __int128 wide;
 
 /* 10^n is 5^n * 2^n. The first factor is applied in integers, and the second changes no digit. */
-static double by_integers(uint64_t digits, int exponent)
-{
+static double by_integers(uint64_t digits, int exponent) {
     int size = abs(exponent);
     uint64_t five = 1;
     for (uint64_t factor = 5, rest = (uint64_t)size; rest; rest >>= 1, factor *= factor)
@@ -48,8 +46,7 @@ static double by_integers(uint64_t digits, int exponent)
 }
 #endif
 
-double mltl_scale(uint64_t digits, int exponent)
-{
+double mltl_scale(uint64_t digits, int exponent) {
     if (digits == 0) return 0;
 #ifdef __SIZEOF_INT128__
     if (abs(exponent) <= MAX_POWER_OF_FIVE) return by_integers(digits, exponent);
@@ -58,15 +55,13 @@ double mltl_scale(uint64_t digits, int exponent)
     return by_strtod(text, snprintf(text, sizeof text, "%llu", (unsigned long long)digits), exponent);
 }
 
-static bool take_sign(const char **at, const char *end)
-{
+static bool take_sign(const char **at, const char *end) {
     bool negative = *at < end && **at == '-';
     *at += negative || (*at < end && **at == '+');
     return negative;
 }
 
-static bool parse_exponent(const char *at, const char *end, int *exponent)
-{
+static bool parse_exponent(const char *at, const char *end, int *exponent) {
     *exponent = 0;
     if (at == end) return true;
     if (*at != 'e' && *at != 'E') return false;
@@ -80,8 +75,7 @@ static bool parse_exponent(const char *at, const char *end, int *exponent)
 }
 
 /* The digits from `at` to `end`, skipping the mark, times 10^exponent. */
-static double convert(const char *at, const char *end, int exponent)
-{
+static double convert(const char *at, const char *end, int exponent) {
     char digits[MAX_DIGITS];
     int count = 0;
     uint64_t value = 0;
@@ -100,16 +94,14 @@ static double convert(const char *at, const char *end, int exponent)
     return mltl_scale(value, exponent);
 }
 
-static bool parse_word(mltl_text word, double *value)
-{
+static bool parse_word(mltl_text word, double *value) {
     bool is_nan = mltl_same_but_for_case(word, mltl_text_of("nan"));
     *value = is_nan ? NAN : INFINITY;
     return is_nan || mltl_same_but_for_case(word, mltl_text_of("inf")) ||
            mltl_same_but_for_case(word, mltl_text_of("infinity"));
 }
 
-bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number)
-{
+bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number) {
     const char *at = cell.text, *end = at + cell.length;
     bool negative = take_sign(&at, end);
     const char *first = at;

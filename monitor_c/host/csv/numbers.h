@@ -20,8 +20,7 @@ extern const double mltl_powers_of_ten[MLTL_MAX_EXACT_POWER + 1];
 double mltl_scale(uint64_t digits, int exponent);
 
 /* digits / 10^decimals, for at most MLTL_MAX_EXACT_POWER decimals. */
-static inline double mltl_decimal(uint64_t digits, unsigned decimals)
-{
+static inline double mltl_decimal(uint64_t digits, unsigned decimals) {
     /* Both operands are exact, so the division rounds once, unless the processor keeps excess precision. */
     if (FLT_EVAL_METHOD == 0 && digits >> DBL_MANT_DIG == 0)
         return (double)(int64_t)digits / mltl_powers_of_ten[decimals];

@@ -7,8 +7,7 @@ typedef struct masks {
     uint64_t separators, returns, feeds, quotes;
 } masks;
 
-static inline masks classify(const char *text, char separator)
-{
+static inline masks classify(const char *text, char separator) {
     masks found = {0, 0, 0, 0};
     for (unsigned at = 0; at < 64; at += 16) {
         found.separators |= (uint64_t)mltl_match_16(text + at, separator) << at;
@@ -20,8 +19,7 @@ static inline masks classify(const char *text, char separator)
 }
 
 /* Writes in groups, past the last true entry, so that the loop's end is easy to predict. */
-static inline uint32_t *list_bits(uint32_t *out, uint32_t base, uint64_t bits, unsigned group)
-{
+static inline uint32_t *list_bits(uint32_t *out, uint32_t base, uint64_t bits, unsigned group) {
     uint32_t *end = out + mltl_count_bits(bits);
     for (; out < end; out += group)
         for (unsigned i = 0; i < group; i++, bits &= bits - 1)
@@ -30,14 +28,12 @@ static inline uint32_t *list_bits(uint32_t *out, uint32_t base, uint64_t bits, u
 }
 
 /* It may be a comment, or an `@T` row. */
-static inline bool starts_oddly(const mltl_reader *reader, const char *row)
-{
+static inline bool starts_oddly(const mltl_reader *reader, const char *row) {
     if (*row == ' ' || *row == '\t') row = mltl_skip_padding(row, reader->end, reader->separator);
     return *row == '#' || *row == '@';
 }
 
-static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader, size_t limit)
-{
+static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader, size_t limit) {
     const char *text = reader->at;
     size_t width = reader->width;
     if (starts_oddly(reader, text)) return 0;
@@ -71,16 +67,16 @@ static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader,
 
 #ifdef MLTL_SSE2
 /* The same code, compiled with the instructions that count and clear bits. */
-__attribute__((target("avx2,bmi,popcnt"))) static size_t outline_with_avx2(mltl_reader *reader, size_t limit)
-{
+__attribute__((target("avx2,bmi,popcnt"))) static size_t outline_with_avx2(mltl_reader *reader,
+                                                                           size_t limit) {
     return outline(reader, limit);
 }
 #endif
 
-size_t mltl_outline_rows(mltl_reader *reader, size_t limit)
-{
+size_t mltl_outline_rows(mltl_reader *reader, size_t limit) {
 #ifdef MLTL_SSE2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return outline_with_avx2(reader, limit);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+        return outline_with_avx2(reader, limit);
 #endif
     return outline(reader, limit);
 }

@@ -16,8 +16,7 @@ typedef struct line {
     size_t names; /* how many signals it names */
 } line;
 
-static line line_at(const mltl_reader *reader, const char *start, uint64_t number)
-{
+static line line_at(const mltl_reader *reader, const char *start, uint64_t number) {
     line found = {.end = mltl_line_end(start, reader->end), .number = number, .blank = true};
     for (const char *at = start; at < found.end && found.blank; at++)
         found.blank = *at && strchr(" \t,;\"", *at);
@@ -32,26 +31,24 @@ static line line_at(const mltl_reader *reader, const char *start, uint64_t numbe
     return found;
 }
 
-static line line_after(const mltl_reader *reader, line above)
-{
+static line line_after(const mltl_reader *reader, line above) {
     return line_at(reader, mltl_next_line(above.end, reader->end), above.number + 1);
 }
 
-static size_t count_new_names(mltl_reader *reader, mltl_names named)
-{
+static size_t count_new_names(mltl_reader *reader, mltl_names named) {
     uint64_t *last_named = &reader->search.last_named[named.items->index];
     if (*last_named == reader->search.serial) return 0;
     *last_named = reader->search.serial;
     return named.count;
 }
 
-static line cut(mltl_reader *reader, line text, char separator)
-{
+static line cut(mltl_reader *reader, line text, char separator) {
     text.separator = separator;
     text.width = text.values = text.texts = text.names = 0;
     reader->search.serial++;
     mltl_text cell;
-    for (mltl_scanner scanner = mltl_scan(text.start, text.end, separator); mltl_next_cell(&scanner, &cell);) {
+    for (mltl_scanner scanner = mltl_scan(text.start, text.end, separator);
+         mltl_next_cell(&scanner, &cell);) {
         if (text.width++ == 0) cell = mltl_first_heading(cell);
         if (cell.length == 0) continue;
         bool is_value = mltl_is_value(reader, cell, separator);
@@ -67,8 +64,7 @@ static line cut(mltl_reader *reader, line text, char separator)
 }
 
 /* Cuts a line at the separator that finds the most names, and then the most values. */
-static line sniff(mltl_reader *reader, line text)
-{
+static line sniff(mltl_reader *reader, line text) {
     line best = cut(reader, text, ',');
     for (const char *separator = ";\t"; *separator; separator++) {
         if (!memchr(text.start, *separator, (size_t)(text.end - text.start))) continue;
@@ -81,16 +77,14 @@ static line sniff(mltl_reader *reader, line text)
     return best;
 }
 
-static bool all_have_numbers(const mltl_reader *reader)
-{
+static bool all_have_numbers(const mltl_reader *reader) {
     for (uint32_t signal = 0; signal < reader->signal_count; signal++)
         if (reader->signals[signal].column == MLTL_NO_COLUMN) return false;
     return true;
 }
 
 /* Whether every signal's numbered column holds a value, or else whether each holds some text. */
-static bool fills_columns(mltl_reader *reader, line text, bool with_values)
-{
+static bool fills_columns(mltl_reader *reader, line text, bool with_values) {
     mltl_scanner scanner = mltl_scan(text.start, text.end, text.separator);
     size_t width = 0;
     while (width < MLTL_MAX_COLUMNS && mltl_next_cell(&scanner, &reader->cells[width])) width++;
@@ -106,14 +100,12 @@ static bool fills_columns(mltl_reader *reader, line text, bool with_values)
     return true;
 }
 
-static bool names_all(const mltl_reader *reader, line text)
-{
+static bool names_all(const mltl_reader *reader, line text) {
     return text.names && text.names == reader->wanted.count;
 }
 
 /* A title may hold a number too, so it takes more than one value to be sure. */
-static bool is_surely_a_row(mltl_reader *reader, line text)
-{
+static bool is_surely_a_row(mltl_reader *reader, line text) {
     const mltl_search *search = &reader->search;
     if (text.commented || names_all(reader, text)) return false;
     if (text.stamped) return true;
@@ -125,8 +117,7 @@ static bool is_surely_a_row(mltl_reader *reader, line text)
 }
 
 /* Moves `search.scanned` to the first row, or to the end of the trace. False if it needs more text. */
-static bool find_first_row(mltl_reader *reader)
-{
+static bool find_first_row(mltl_reader *reader) {
     mltl_search *search = &reader->search;
     for (;;) {
         const char *start = reader->at + search->scanned;
@@ -146,13 +137,13 @@ static bool find_first_row(mltl_reader *reader)
     }
 }
 
-static line named_header(mltl_reader *reader, line row)
-{
+static line named_header(mltl_reader *reader, line row) {
     line best = {0};
     size_t best_rank = 0, row_widths[';' + 1] = {0};
     for (const char *separator = ",;\t"; *separator && !row.blank; separator++)
         row_widths[(int)*separator] = cut(reader, row, *separator).width;
-    for (line text = line_at(reader, reader->at, 1); text.start < row.start; text = line_after(reader, text)) {
+    for (line text = line_at(reader, reader->at, 1); text.start < row.start;
+         text = line_after(reader, text)) {
         if (text.blank) continue;
         text = sniff(reader, text);
         bool fits = row.blank || text.width == row_widths[(int)text.separator];
@@ -167,10 +158,10 @@ static line named_header(mltl_reader *reader, line row)
 }
 
 /* The first line with a value in it; failing that the last line, and failing that the last comment. */
-static line model_row(mltl_reader *reader, line row)
-{
+static line model_row(mltl_reader *reader, line row) {
     line last = {0};
-    for (line text = line_at(reader, reader->at, 1); text.start < row.start; text = line_after(reader, text)) {
+    for (line text = line_at(reader, reader->at, 1); text.start < row.start;
+         text = line_after(reader, text)) {
         if (text.blank || (text.commented && last.start && !last.commented)) continue;
         last = sniff(reader, text);
         if (!last.commented && last.values) return last;
@@ -179,9 +170,9 @@ static line model_row(mltl_reader *reader, line row)
 }
 
 /* A header that names no signal is known by its width. `title` receives the first line that is not one. */
-static line nameless_header(mltl_reader *reader, line model, line *title)
-{
-    bool numbered = all_have_numbers(reader), model_is_row = !model.commented && (model.values || model.stamped);
+static line nameless_header(mltl_reader *reader, line model, line *title) {
+    bool numbered = all_have_numbers(reader),
+         model_is_row = !model.commented && (model.values || model.stamped);
     line fitting = {0}, last = {0};
     for (line text = line_at(reader, reader->at, 1); text.end < model.end || !model_is_row;
          text = line_after(reader, text)) {
@@ -193,7 +184,7 @@ static line nameless_header(mltl_reader *reader, line model, line *title)
             if (fits && !text.commented && 2 * (text.texts + (*text.start == text.separator)) > text.width &&
                 fills_columns(reader, text, false))
                 return text;
-            if (fits && text.commented && (model_is_row || !numbered)) fitting = text;
+            if (fits && text.commented && !text.values && (model_is_row || !numbered)) fitting = text;
             if (!text.commented && !title->start) *title = text;
         }
         if (text.end == model.end) break;
@@ -202,17 +193,15 @@ static line nameless_header(mltl_reader *reader, line model, line *title)
     return fitting.start || numbered || !last.start ? fitting : sniff(reader, last);
 }
 
-static mltl_reading skip_byte_order_mark(mltl_reader *reader)
-{
+static mltl_reading skip_byte_order_mark(mltl_reader *reader) {
+    while (reader->end - reader->at >= 3 && !memcmp(reader->at, "\xEF\xBB\xBF", 3)) reader->at += 3;
     size_t size = (size_t)(reader->end - reader->at);
     if (size >= 2 && (!memcmp(reader->at, "\xFF\xFE", 2) || !memcmp(reader->at, "\xFE\xFF", 2)))
         return mltl_fail(reader, 1, "the trace is UTF-16 text; save it as UTF-8");
-    while (reader->end - reader->at >= 3 && !memcmp(reader->at, "\xEF\xBB\xBF", 3)) reader->at += 3;
     return MLTL_READ_READY;
 }
 
-mltl_reading mltl_read_preamble(mltl_reader *reader)
-{
+mltl_reading mltl_read_preamble(mltl_reader *reader) {
     if (skip_byte_order_mark(reader) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
     if (!find_first_row(reader) && (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES)
         return MLTL_READ_HUNGRY;
@@ -226,10 +215,13 @@ mltl_reading mltl_read_preamble(mltl_reader *reader)
         if (model.start) header = nameless_header(reader, model, &title);
     }
     if (overlong && (!model.start || model.commented) && !header.names)
-        return mltl_fail(reader, 1, "no row ends within the limit of %u MiB for a line and for the text above "
-                         "the first row", MLTL_MAX_LINE_BYTES >> 20);
+        return mltl_fail(reader, 1,
+                         "no row ends within the limit of %u MiB for a line and for the text above "
+                         "the first row",
+                         MLTL_MAX_LINE_BYTES >> 20);
     if (!header.start && title.start)
-        return mltl_fail(reader, title.number, "%s is neither a row nor a header for the rows below; a trace "
+        return mltl_fail(reader, title.number,
+                         "%s is neither a row nor a header for the rows below; a trace "
                          "without a header can have no title, unless it starts with #",
                          mltl_show((mltl_text){title.start, (size_t)(title.end - title.start), false}).text);
 

@@ -6,15 +6,14 @@
 
 enum { CACHE_LINE = 64 };
 
-/* With a cache line before its first cell: that holds the row above, and staggers the columns in the cache. */
-static size_t column_bytes(const mltl_reader *reader, uint32_t signal)
-{
+/* With a cache line before its first cell: that holds the row above, and staggers the columns in the cache.
+ */
+static size_t column_bytes(const mltl_reader *reader, uint32_t signal) {
     size_t bytes = reader->block_rows * mltl_cell_bytes(reader->signals[signal].type);
     return CACHE_LINE + (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
-static bool make_columns(mltl_reader *reader)
-{
+static bool make_columns(mltl_reader *reader) {
     size_t total = 1;
     for (uint32_t signal = 0; signal < reader->signal_count; signal++) total += column_bytes(reader, signal);
     char *at = reader->storage = calloc(total, 1);
@@ -26,8 +25,7 @@ static bool make_columns(mltl_reader *reader)
     return true;
 }
 
-static bool index_names(mltl_reader *reader)
-{
+static bool index_names(mltl_reader *reader) {
     uint32_t member_count = 0;
     mltl_names *wanted = &reader->wanted, *members = &reader->member_names;
     if (!(wanted->items = calloc((size_t)reader->signal_count + 1, sizeof *wanted->items))) return false;
@@ -47,12 +45,16 @@ static bool index_names(mltl_reader *reader)
 }
 
 mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint32_t signal_count,
-                             const mltl_member *members, bool hold, uint32_t block_rows)
-{
+                             const mltl_member *members, bool hold, uint32_t block_rows) {
     mltl_reader *reader = malloc(sizeof *reader);
     if (!reader) return NULL;
-    *reader = (mltl_reader){.name = name, .signals = signals, .members = members, .signal_count = signal_count,
-                            .hold = hold, .block_rows = block_rows ? block_rows : 1, .line = 1};
+    *reader = (mltl_reader){.name = name,
+                            .signals = signals,
+                            .members = members,
+                            .signal_count = signal_count,
+                            .hold = hold,
+                            .block_rows = block_rows ? block_rows : 1,
+                            .line = 1};
     /* These two are sized for the limits, and a normal trace touches little of them. */
     reader->buffer = malloc(MLTL_MAX_LINE_BYTES + MLTL_READ_BYTES + 2 * MLTL_BUFFER_SLACK);
     reader->cells = malloc(MLTL_MAX_COLUMNS * sizeof *reader->cells);
@@ -68,19 +70,25 @@ mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint3
     return reader;
 }
 
-void mltl_reader_free(mltl_reader *reader)
-{
+void mltl_reader_free(mltl_reader *reader) {
     if (!reader) return;
-    void *parts[] = {reader->buffer,       reader->cells,          reader->column_of,
-                     reader->storage,      reader->rows.columns,   reader->rows.ends,
-                     reader->header,       reader->headings.items, reader->outline,
-                     reader->wanted.items, reader->member_names.items, reader->search.last_named};
+    void *parts[] = {reader->buffer,
+                     reader->cells,
+                     reader->column_of,
+                     reader->storage,
+                     reader->rows.columns,
+                     reader->rows.ends,
+                     reader->header,
+                     reader->headings.items,
+                     reader->outline,
+                     reader->wanted.items,
+                     reader->member_names.items,
+                     reader->search.last_named};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
     free(reader);
 }
 
-char *mltl_reader_space(mltl_reader *reader)
-{
+char *mltl_reader_space(mltl_reader *reader) {
     size_t kept = (size_t)(reader->end - reader->at);
     char *start = reader->buffer + MLTL_BUFFER_SLACK;
     if (reader->at != start) memmove(start, reader->at, kept);
@@ -88,8 +96,7 @@ char *mltl_reader_space(mltl_reader *reader)
     return reader->end = start + kept;
 }
 
-void mltl_reader_supply(mltl_reader *reader, size_t bytes)
-{
+void mltl_reader_supply(mltl_reader *reader, size_t bytes) {
     reader->exhausted = bytes == 0;
     reader->end += bytes;
     memset(reader->end, '"', MLTL_BUFFER_SLACK);
@@ -97,8 +104,7 @@ void mltl_reader_supply(mltl_reader *reader, size_t bytes)
     reader->after_return = false;
 }
 
-static bool prepare_quick_paths(mltl_reader *reader)
-{
+static bool prepare_quick_paths(mltl_reader *reader) {
     if (!reader->signal_count || !reader->width) return true;
     reader->all_bool = true;
     for (uint32_t signal = 0; signal < reader->signal_count; signal++)
@@ -113,19 +119,18 @@ static bool prepare_quick_paths(mltl_reader *reader)
     return true;
 }
 
-mltl_reading mltl_reader_start(mltl_reader *reader)
-{
+mltl_reading mltl_reader_start(mltl_reader *reader) {
     if (reader->failed) return MLTL_READ_FAILED;
     if (reader->started) return MLTL_READ_READY;
     mltl_reading state = mltl_read_preamble(reader);
     if (state == MLTL_READ_READY) state = mltl_bind_signals(reader);
-    if (state == MLTL_READ_READY && !prepare_quick_paths(reader)) state = mltl_fail(reader, 1, "out of memory");
+    if (state == MLTL_READ_READY && !prepare_quick_paths(reader))
+        state = mltl_fail(reader, 1, "out of memory");
     reader->started = state == MLTL_READ_READY;
     return state;
 }
 
-static void begin_block(mltl_reader *reader)
-{
+static void begin_block(mltl_reader *reader) {
     for (uint32_t signal = 0; reader->hold && reader->rows.count && signal < reader->signal_count; signal++) {
         size_t size = mltl_cell_bytes(reader->signals[signal].type);
         char *column = reader->rows.columns[signal];
@@ -135,8 +140,7 @@ static void begin_block(mltl_reader *reader)
 }
 
 /* Counts rows that are each one line and one step. */
-static size_t add_rows(mltl_reader *reader, size_t count)
-{
+static size_t add_rows(mltl_reader *reader, size_t count) {
     int64_t *ends = reader->rows.ends + reader->rows.count, first = (int64_t)reader->steps;
     for (size_t row = 0; row < count; row++) ends[row] = first + (int64_t)row;
     reader->rows.count += count;
@@ -145,8 +149,7 @@ static size_t add_rows(mltl_reader *reader, size_t count)
     return count;
 }
 
-static void read_quickly(mltl_reader *reader, size_t limit)
-{
+static void read_quickly(mltl_reader *reader, size_t limit) {
     if (reader->all_bool) limit -= add_rows(reader, mltl_read_grid_rows(reader, limit));
     for (bool going = true; limit && going;) {
         size_t hoped = limit < reader->reach ? limit : reader->reach;
@@ -159,8 +162,7 @@ static void read_quickly(mltl_reader *reader, size_t limit)
     }
 }
 
-mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step)
-{
+mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step) {
     mltl_reading state = mltl_reader_start(reader);
     mltl_rows *rows = &reader->rows;
     if (last_step > MLTL_MAX_STEPS) last_step = MLTL_MAX_STEPS;
@@ -171,7 +173,8 @@ mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step)
         if (reader->outline && !reader->blank_rows && reader->steps < last_step &&
             (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES) {
             size_t room = reader->block_rows - rows->count;
-            read_quickly(reader, last_step - reader->steps < room ? (size_t)(last_step - reader->steps) : room);
+            read_quickly(reader,
+                         last_step - reader->steps < room ? (size_t)(last_step - reader->steps) : room);
         }
         if (rows->count < reader->block_rows) state = mltl_read_carefully(reader);
     }

@@ -10,7 +10,8 @@
  * there, and before the text. */
 enum { MLTL_BUFFER_SLACK = 64 };
 
-/* The most cells to outline at once, unless one row has more: they and their text stay in the nearest cache. */
+/* The most cells to outline at once, unless one row has more: they and their text stay in the nearest cache.
+ */
 enum { MLTL_OUTLINED_CELLS = 3072 };
 
 typedef enum mltl_cell_status {
@@ -24,8 +25,8 @@ typedef enum mltl_cell_status {
 
 /* The search for the first row, which goes on as text arrives. */
 typedef struct mltl_search {
-    size_t scanned;       /* bytes, all in lines above the first row */
-    size_t header_width;  /* of the last line that named every signal; 0 if none has */
+    size_t scanned;      /* bytes, all in lines above the first row */
+    size_t header_width; /* of the last line that named every signal; 0 if none has */
     char header_separator;
     uint64_t *last_named; /* for each signal, the `serial` of the last look that found its heading */
     uint64_t serial;
@@ -63,14 +64,14 @@ struct mltl_reader {
     uint32_t *cell_ends; /* with -1 before the first */
     uint32_t *line_ends;
 
-    mltl_rows rows;        /* each column has one more cell, before its first, for the row above the block */
+    mltl_rows rows; /* each column has one more cell, before its first, for the row above the block */
     void *storage;
     uint32_t block_rows;
     uint64_t steps;
-    mltl_text *cells;      /* of the last row that took the careful path */
-    uint64_t row_line;     /* likewise */
-    uint64_t blank_rows;   /* in a one-column trace: empty lines that are cells if a row follows */
-    uint64_t blank_line;   /* the first of them */
+    mltl_text *cells;    /* of the last row that took the careful path */
+    uint64_t row_line;   /* likewise */
+    uint64_t blank_rows; /* in a one-column trace: empty lines that are cells if a row follows */
+    uint64_t blank_line; /* the first of them */
 
     char error[8192];
 };
@@ -103,8 +104,8 @@ mltl_reading mltl_bind_signals(mltl_reader *reader);
 /* careful.c: takes one line of any form, which adds one row or none. */
 mltl_reading mltl_read_carefully(mltl_reader *reader);
 
-/* outline.c: fills `cell_ends` and `line_ends` for up to `limit` rows that have the right width and no quotes,
- * and says how many they are. */
+/* outline.c: fills `cell_ends` and `line_ends` for up to `limit` rows that have the right width and no
+ * quotes, and says how many they are. */
 size_t mltl_outline_rows(mltl_reader *reader, size_t limit);
 
 /* One column of the outlined rows. Row r's cell ends at text + ends[r * stride]. */
@@ -119,8 +120,8 @@ typedef struct mltl_column_text {
 /* avx2.c: tries up to 64 rows from `first` on, and sets a bit for each that it could read. */
 uint64_t mltl_avx2_floats(const mltl_column_text *column, size_t first, size_t count, double *cells);
 
-/* clean.c and grid.c: each stores up to `limit` rows after the block's last, moves `at` past them and says how
- * many they were. It stops before the first line that is not of its kind. */
+/* clean.c and grid.c: each stores up to `limit` rows after the block's last, moves `at` past them and says
+ * how many they were. It stops before the first line that is not of its kind. */
 size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit);
 size_t mltl_read_grid_rows(mltl_reader *reader, size_t limit);
 

@@ -4,20 +4,27 @@
 #include "numbers.h"
 #include "state.h"
 
-static bool is_word(mltl_text cell, const char *word) { return mltl_same_but_for_case(cell, mltl_text_of(word)); }
+static bool is_word(mltl_text cell, const char *word) {
+    return mltl_same_but_for_case(cell, mltl_text_of(word));
+}
 
-static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell)
-{
-    for (uint32_t i = 0; i < signal->member_count; i++) {
-        const mltl_member *member = &reader->members[signal->first_member + i];
-        if (*member->name == *cell.text && mltl_same_text(cell, mltl_text_of(member->name))) return member;
+/* By its exact name, or by the only one that differs just in case. */
+static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell) {
+    if (!signal->member_count || mltl_is_digit(*cell.text)) return NULL;
+    mltl_names alike = mltl_find_names(reader->member_names, cell);
+    const mltl_member *member = NULL;
+    size_t count = 0;
+    for (const mltl_name *name = alike.items; name < alike.items + alike.count; name++) {
+        if (name->index - signal->first_member >= signal->member_count) continue;
+        member = &reader->members[name->index];
+        if (mltl_same_text(cell, name->text)) return member;
+        count++;
     }
-    return NULL;
+    return count == 1 ? member : NULL;
 }
 
 static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
-                              mltl_number *number)
-{
+                              mltl_number *number) {
     *number = (mltl_number){0, 0, false};
     if (cell.length == 0) return MLTL_CELL_EMPTY;
     /* Before numbers, since a member may be called Inf. */
@@ -40,15 +47,13 @@ static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *sign
     return value == (int32_t)value ? MLTL_CELL_FINE : MLTL_CELL_FRACTION;
 }
 
-mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell)
-{
+mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell) {
     mltl_number number;
     return parse(reader, &reader->signals[signal], cell, &number);
 }
 
 /* Beside 2,5 the number 1.234 may be a thousand and more, and the other way round. */
-static bool accept_mark(mltl_reader *reader, const mltl_number *number, bool in_order)
-{
+static bool accept_mark(mltl_reader *reader, const mltl_number *number, bool in_order) {
     if (!number->mark || number->mark == reader->mark) return true;
     if (reader->mark) return !number->like_grouped && !reader->mark_is_doubtful;
     if (!in_order) return false;
@@ -57,8 +62,8 @@ static bool accept_mark(mltl_reader *reader, const mltl_number *number, bool in_
     return true;
 }
 
-mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell, bool in_order)
-{
+mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell,
+                                 bool in_order) {
     mltl_number number;
     mltl_cell_status status = parse(reader, &reader->signals[signal], cell, &number);
     char *column = reader->rows.columns[signal];
@@ -79,9 +84,10 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
 
 /* Whether a cell belongs in a row rather than in a header, when its column is not yet known. What stands for
  * a missing value counts too, so that a first row with a gap is reported and not taken for a header. */
-bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator)
-{
-    static const char *const words[] = {"true", "false", "n/a", "na", "null", "none", "-", "?"};
+bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator) {
+    static const char *const words[] = {
+        "true", "false",  "n/a",    "na",   "null",  "none", "-",
+        "?",    "div/0!", "value!", "ref!", "name?", "num!"}; /* these after a # */
     mltl_number number;
     if (cell.length == 0) return false;
     if (mltl_parse_number(cell, separator != ',', &number)) return true;

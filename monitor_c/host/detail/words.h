@@ -11,32 +11,29 @@
 #endif
 
 /* In a column of mltl_rows. */
-static inline size_t mltl_cell_bytes(mltl_type type)
-{
+static inline size_t mltl_cell_bytes(mltl_type type) {
     return type == MLTL_BOOL ? 1 : type == MLTL_INT ? sizeof(int32_t) : sizeof(double);
 }
 
 static inline unsigned mltl_lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
 
 /* Written out, because the builtin is a library call unless the target is known to count bits. */
-static inline unsigned mltl_count_bits(uint64_t word)
-{
+static inline unsigned mltl_count_bits(uint64_t word) {
     word -= word >> 1 & UINT64_C(0x5555555555555555);
     word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
-    return (unsigned)(((word + (word >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56);
+    return (unsigned)(((word + (word >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >>
+                      56);
 }
 
 /* Eight bytes, the first lowest. Compilers make this one load. */
-static inline uint64_t mltl_load_8(const void *bytes)
-{
+static inline uint64_t mltl_load_8(const void *bytes) {
     const uint8_t *b = bytes;
     return b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 | (uint64_t)b[4] << 32 |
            (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
 }
 
 /* Bit i says whether byte i of 16 equals `wanted`. */
-static inline unsigned mltl_match_16(const void *bytes, char wanted)
-{
+static inline unsigned mltl_match_16(const void *bytes, char wanted) {
 #ifdef MLTL_SSE2
     return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(bytes), _mm_set1_epi8(wanted)));
 #else
@@ -54,16 +51,14 @@ static inline unsigned mltl_match_16(const void *bytes, char wanted)
 static inline unsigned mltl_pack_16(const uint8_t *bytes) { return mltl_match_16(bytes, 0) ^ 0xFFFF; }
 
 /* The bits of a batch's word that stand for steps, when `left` steps remain from its first bit on. */
-static inline mltl_word mltl_used_bits(uint64_t left)
-{
+static inline mltl_word mltl_used_bits(uint64_t left) {
     return left < MLTL_WORD_BITS ? ((mltl_word)1 << left) - 1 : ~(mltl_word)0;
 }
 
 /* Marks the steps that differ from the step before; `before` is the value of the step before the word. */
 static inline mltl_word mltl_changes(mltl_word word, bool before) { return word ^ (word << 1 | before); }
 
-static inline bool mltl_last_value(const mltl_batch *batch)
-{
+static inline bool mltl_last_value(const mltl_batch *batch) {
     uint64_t last = batch->count - 1;
     return batch->bits ? batch->bits[last / MLTL_WORD_BITS] >> last % MLTL_WORD_BITS & 1 : batch->value;
 }

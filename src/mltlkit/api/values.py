@@ -43,14 +43,16 @@ def checked_value(value: Any, signal: Signal, place: str) -> Value:
         shown = "the number" if isinstance(value, int) and value.bit_length() > 256 else reprlib.repr(value)
         return bad_value(place, signal, f"{shown} {cause}")
 
-    if getattr(value, "shape", None) == () and value.dtype.kind in "biufU":
-        value = value.item()
+    if getattr(value, "shape", None) == ():
+        # numpy counts its durations as ints, though their unit is the array's own choice.
+        value = str(value) if value.dtype.kind in "mM" else value.item()
     if isinstance(value, str) and signal.members:
         members = dict(signal.members)
-        if value not in members:
+        alike = [value] if value in members else [name for name in members if name.lower() == value.lower()]
+        if len(alike) != 1:
             nearest = get_close_matches(value, members, 1, cutoff=0)[0]
             raise refuse(f"is not a member of the enum; the nearest is {nearest!r}")
-        return members[value]
+        return members[alike[0]]
     if signal.type is Type.BOOL:
         if not isinstance(value, Real) or value not in (0, 1):
             raise refuse("is not a bool: give 0, 1, True or False")

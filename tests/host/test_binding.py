@@ -1,0 +1,101 @@
+"""How signals find their columns, with a header and without."""
+
+import pytest
+
+from mltlkit import TraceError
+from mltlkit.common.formula import Binding, Signal
+from mltlkit.common.operators import Type
+from mltlkit.monitor_c.lookup import cells_at, header_columns, lines_around
+from support.traces import FORMS, SIGNALS, read, save
+
+
+def pair(binding):
+    return [Signal(f"a{n}", Type.INT, binding=binding, column=n) for n in (0, 1)]
+
+
+STRAIGHT = {"a0": [1, 3], "a1": [2, 4]}
+CROSSED = {"a0": [2, 4], "a1": [1, 3]}
+ROWS = "1,2\n3,4\n"
+
+
+@pytest.mark.parametrize(
+    ("binding", "text", "expected"),
+    [
+        *((binding, above + ROWS, STRAIGHT) for binding in Binding for above in ("", "# a comment\n\n")),
+        *((binding, "1,0;2,0;a, b\n3;4;c\n", STRAIGHT) for binding in Binding),
+        *((binding, "1,2,a; b\n3,4,c\n", STRAIGHT) for binding in Binding),
+        (Binding.NAME, "Rate,100,Hz\na1,a0\n" + ROWS, CROSSED),
+        (Binding.COLUMN, "a1,a0\n" + ROWS, STRAIGHT),
+        (Binding.COLUMN, "Title,\nx,y\n" + ROWS, STRAIGHT),
+        (Binding.ATOM, "# a1,a0\n" + ROWS, CROSSED),
+        (Binding.ATOM, "Title\n# p,q\n" + ROWS, STRAIGHT),
+        (Binding.ATOM, "p,q\n" + ROWS, STRAIGHT),
+        (Binding.ATOM, "# a0, the pump, and more\n" + ROWS, STRAIGHT),
+        (Binding.ATOM, "", {"a0": [], "a1": []}),
+        (Binding.COLUMN, "# nothing yet\n", {"a0": [], "a1": []}),
+    ],
+)
+def test_columns_are_found(binding, text, expected, tmp_path):
+    assert read(tmp_path, text, pair(binding)) == expected
+
+
+@pytest.mark.parametrize(
+    ("binding", "text", "message"),
+    [
+        (Binding.NAME, "# p,q\n" + ROWS, "1: error: column 'a0' is missing from the header"),
+        (Binding.ATOM, "a0,q\n" + ROWS, "1: error: column 'a1' is missing .* all the atoms or none"),
+        (Binding.COLUMN, "1\n2\n", r"1: error: column 1 \(signal 'a1'\) is missing: .* columns 0 to 0"),
+        (Binding.COLUMN, "1,2\n3\n", "2: error: the row is too short: .* the first row has 2"),
+        # None of these first lines may be dropped as a title or a header.
+        (Binding.COLUMN, "My flight\n" + ROWS, "1: error: 'My flight' .* can have no title"),
+        (Binding.COLUMN, "My flight,\n" + ROWS, "1: error: 'My flight,' .* can have no title"),
+        (Binding.COLUMN, "x,2\n" + ROWS, r"1: error: column 0 \(signal 'a0'\): 'x' is not an int"),
+        (Binding.COLUMN, "N/A,N/A\n" + ROWS, "1: error: .* 'N/A' is not an int"),
+        (Binding.COLUMN, "#DIV/0!,2\n" + ROWS, "1: error: .* '#DIV/0!' is not an int"),
+        (Binding.COLUMN, ",2\n" + ROWS, "1: error: .* the cell is empty"),
+        (Binding.COLUMN, "p,q\nyes,no\n" + ROWS, "2: error: column 'p': 'yes' is not an int"),
+        (Binding.COLUMN, "yes,no\nno,no\n", "2: error: .* 'no' is not an int"),
+    ],
+)
+def test_doubt_is_reported(binding, text, message, tmp_path):
+    with pytest.raises(TraceError, match=message):
+        read(tmp_path, text, pair(binding))
+
+
+def test_a_heading_of_any_text_and_a_shared_column(tmp_path):
+    heading = '5V "bus", (A)'
+    signals = [Signal("amps", Type.FLOAT, header=heading), Signal("on", Type.BOOL, header=heading)]
+    assert read(tmp_path, 't,"5V ""bus"", (A)"\nx,1\ny,0\n', signals) == {"amps": [1, 0], "on": [True, False]}
+
+
+def test_case_decides_nothing_between_signals_that_differ_in_it(tmp_path):
+    signals = [Signal("p", Type.BOOL), Signal("P", Type.BOOL)]
+    assert read(tmp_path, "P,p\n1,0\n", signals) == {"p": [False], "P": [True]}
+    with pytest.raises(TraceError, match="column 'P' is missing"):
+        read(tmp_path, "p,q\n1,0\n", signals)
+
+
+def test_five_thousand_columns(tmp_path):
+    signals = [Signal(f"sensor_{n}", Type.INT) for n in range(5000)]
+    lines = [[signal.name for signal in signals], *([n + row for n in range(5000)] for row in range(3))]
+    text = "".join(",".join(map(str, reversed(line))) + "\n" for line in lines)
+    assert read(tmp_path, text, signals) == {f"sensor_{n}": [n, n + 1, n + 2] for n in range(5000)}
+
+
+def test_header_columns(tmp_path):
+    path = save(tmp_path, FORMS["reordered"] + "not a row\n")
+    assert header_columns(path, SIGNALS) == {"alt": 3, "armed": 2, "count": 1, "gear": 0}
+
+
+def test_text_is_found_by_step(tmp_path):
+    signals = [Signal("p", Type.BOOL)]
+    path = save(
+        tmp_path, 'p,When\n1,noon\n\n@9 0,"1 May, ""late"""\n' + "".join(f"1,t{n}\n" for n in range(10, 3000))
+    )
+    late = '1 May, "late"'
+    found = cells_at(path, signals, "when", [2999, 0, 4, 9, 1500, 3000])
+    assert found == {0: "noon", 4: late, 9: late, 1500: "t1500", 2999: "t2999"}
+    assert lines_around(path, signals, 11, 1) == (6, {5: "1,t10", 6: "1,t11", 7: "1,t12"})
+    assert lines_around(path, signals, 3000) == (0, {})
+    with pytest.raises(TraceError, match=r"log:1: error: column 'wen' is missing .* did you mean 'When'"):
+        cells_at(path, signals, "wen", [], name="log")
