@@ -24,9 +24,15 @@ _SPANS = (2, 3, 5, *WORD_EDGES, 1000, 5000)
 _VAST_SPANS = (2**31 - 20, 2**32 - 20, 2**33)  # past which TAU, and any 32-bit step number, wraps
 _MOST_CUTS = 6
 
-_ROWS = st.sampled_from([1500, 700, 300, 130, 40, 10]).flatmap(lambda most: st.integers(most // 2, most))
+
+def _settings(**chosen: Any) -> Settings:
+    """Given a named tuple itself, `builds` would also draw the fields that it is not asked to."""
+    return Settings(**chosen)
+
+
+_MOST_ROWS = st.sampled_from([700, 1500, 300, 130, 40, 10])
 _SETTINGS = st.builds(
-    Settings,
+    _settings,
     cse=st.sampled_from([True, True, False]),
     rewrite=st.booleans(),
     aux=st.booleans(),
@@ -34,17 +40,18 @@ _SETTINGS = st.builds(
     float_epsilon=st.sampled_from([None, 0.0, 0.5]),
     block_rows=st.one_of(st.just(1), st.sampled_from([None, 2, 3, 7, 100, 1000, *WORD_EDGES])),
 )
-_FOREIGN_SETTINGS = st.builds(Settings, cse=st.booleans(), rewrite=st.booleans())
+_FOREIGN_SETTINGS = st.builds(_settings, cse=st.booleans(), rewrite=st.booleans())
 
 
 @st.composite
 def examples(draw: st.DrawFn, foreign: bool) -> list[Case]:
     """One spec on a trace and on some of its prefixes, which shows any verdict that is early or late there."""
     formulas = draw(requirements(foreign))
-    rows = draw(st.integers(1, 30) if foreign else _ROWS)
+    most_rows = 30 if foreign else draw(_MOST_ROWS)
     spans = () if foreign else draw(st.sampled_from([(), (), _SPANS, _SPANS + _VAST_SPANS]))
     # Drawing each cell would take longer than checking it. The minimiser shrinks the trace instead.
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    rows = int(random.integers(most_rows // 2, most_rows))
     columns = {name: _column(random, kind, rows) for name, kind in _signals(formulas).items()}
     lengths = np.ones(rows, np.int64)
     if spans:

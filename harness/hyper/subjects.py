@@ -1,6 +1,7 @@
 """The compiler and monitor under test, and the judging of one case. Runs inside a worker."""
 
 import traceback
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -131,7 +132,8 @@ def own_faults() -> Iterator[None]:
 def _step_through(stepper: Stepper, table: Table) -> list[Run]:
     columns = [table.columns[signal.name].tolist() for signal in stepper.engine.program.signals]
     runs, reached = [], -1
-    for end, *values in zip(table.ends.tolist(), *columns, strict=True):
-        runs += stepper.step(values, end - reached)
-        reached = end
+    with warnings.catch_warnings(action="ignore"):  # of division by zero, which is drawn on purpose
+        for end, *values in zip(table.ends.tolist(), *columns, strict=True):
+            runs += stepper.step(values, end - reached)
+            reached = end
     return runs

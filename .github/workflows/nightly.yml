@@ -1,0 +1,96 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+    inputs:
+      seed:
+        description: Seed of the random search (default, the run's number)
+
+permissions:
+  contents: read
+
+# Naming the shell turns on pipefail.
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  hyper:
+    name: hyper ${{ matrix.shard }}/4, ${{ matrix.word-bits }}-bit words
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+        word-bits: [64, 32]
+    env:
+      CFLAGS: -DMLTL_WORD_BITS=${{ matrix.word-bits }}
+      SHARD: ${{ matrix.shard }}/4
+      SEED: ${{ inputs.seed || github.run_number }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - name: All of depth 2, then a random search
+        run: >-
+          mltlkit hyper --depth 2 --atoms 2 --max-bound 1 --steps 6
+          --examples 100000 --seed "$SEED" --shard "$SHARD"
+      - uses: actions/upload-artifact@v4
+        if: failure() || cancelled()
+        with:
+          name: counterexamples-${{ matrix.word-bits }}-bit-${{ matrix.shard }}
+          path: results/hyper
+          if-no-files-found: ignore
+
+  planted-faults:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install . setuptools
+      - run: python tools/plant_faults.py | tee -a "$GITHUB_STEP_SUMMARY"
+
+  libfuzzer:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: sudo apt-get update && sudo apt-get install --yes clang libclang-rt-dev
+      - run: pip install .
+      - name: The bytecode loader and the CSV reader, ten minutes each
+        run: make --keep-going -C monitor_c fuzz FUZZ_SECONDS=600
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: libfuzzer-findings
+          path: |
+            monitor_c/build/fuzz/loader-*
+            monitor_c/build/fuzz/reader-*
+
+  compiler-fuzzing:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    env:
+      MLTLKIT_TEST_EFFORT: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install ".[test]"
+      - name: New examples for ten minutes
+        run: |
+          while ((SECONDS < 600)); do
+            pytest tests/frontend/test_fuzz.py
+          done

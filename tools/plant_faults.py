@@ -1,0 +1,173 @@
+"""Plants faults in a copy of the core and the compiler, one at a time, and reports which tests catch each.
+
+Exits 1 if a fault survives both the suites and the hyper tester, and 2 if the experiment itself is broken.
+"""
+
+import json
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import click
+
+from mltlkit.cli.shared import EXIT_FINDING, define_command
+from mltlkit.common.errors import Error
+
+ROOT = Path(__file__).resolve().parents[1]
+TABLE = Path(__file__).with_suffix(".toml")
+
+# A small exhaustive space, then a random search; both stop at the first failure.
+HYPER_OPTIONS = ("--depth=1", "--max-bound=2", "--steps=5", "--max-failures=1", "--json")
+SUITE_TIMEOUT = "20"
+BUILD_FLAGS = ("-O1", "-fPIC", "-Wno-error")  # a fault may leave a variable unused
+
+
+class PlantedFault(NamedTuple):
+    name: str
+    file: str
+    old: str
+    new: str
+
+    def planted_in(self, text: str) -> str:
+        if text.count(self.old) != 1:
+            raise Error(
+                f"{TABLE.name}: {self.name}: {self.file} has {self.old!r} {text.count(self.old)} times"
+            )
+        return text.replace(self.old, self.new)
+
+
+def read_faults() -> list[PlantedFault]:
+    """Raises unless every one fits the checkout."""
+    files = tomllib.loads(TABLE.read_text())
+    faults = [
+        PlantedFault(name, file, *edit) for file, edits in files.items() for name, edit in edits.items()
+    ]
+    for fault in faults:
+        fault.planted_in((ROOT / fault.file).read_text())
+    return faults
+
+
+class Copy:
+    """The package as it is installed, in a folder that comes first on the module path."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._package = folder / "mltlkit"
+        left_out = shutil.ignore_patterns("build", "*.so", "__pycache__")
+        shutil.copytree(ROOT / "src/mltlkit", self._package, ignore=left_out)
+        for part in ("compiler", "harness", "monitor_c"):
+            shutil.copytree(ROOT / part, self._package / part, ignore=left_out)
+        for part in ("suites", "mltl", "trace", "oracle"):
+            shutil.copytree(ROOT / part, folder / "data" / part)
+        runpy.run_path(str(ROOT / "build.py"))["ffibuilder"].emit_c_code(str(folder / "native.c"))
+        headers = (sysconfig.get_path("include"), "mltlkit/monitor_c/include", "mltlkit/monitor_c/host")
+        self._must("cc", "-c", "-fPIC", *(f"-I{path}" for path in headers), "native.c")
+        self._build()
+        loaded = self._must(sys.executable, "-c", "import mltlkit.monitor_c._native as m; print(m.__file__)")
+        if not Path(loaded.strip()).is_relative_to(folder):
+            raise Error(f"Python loads {loaded.strip()} instead of the copy")
+
+    @contextmanager
+    def with_fault(self, fault: PlantedFault) -> Iterator[None]:
+        path = self._package / fault.file
+        healthy = path.read_text()
+        self._write(path, fault.planted_in(healthy))
+        yield
+        self._write(path, healthy)
+
+    def suites_fail(self, jobs: int) -> bool:
+        report = self._folder / "junit.xml"
+        report.unlink(missing_ok=True)
+        options = ["--root=data", f"--junit={report}", f"--jobs={jobs}", f"--timeout={SUITE_TIMEOUT}", "all"]
+        run = self._run(*_command("r2u2test"), *options)
+        return _verdict(run, report.exists() and ElementTree.parse(report).find(".//failure") is not None)
+
+    def hyper_fails(self, jobs: int, examples: int) -> bool:
+        run = self._run(*_command("hyper"), *HYPER_OPTIONS, f"--jobs={jobs}", f"--examples={examples}")
+        return _verdict(run, bool(run.stdout) and json.loads(run.stdout)["failures"] > 0)
+
+    def _write(self, path: Path, text: str) -> None:
+        path.write_text(text)
+        if path.suffix == ".py":
+            # Cached bytecode is known by size and whole seconds, which an edit may leave as they were.
+            shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
+            self._must(sys.executable, "-m", "py_compile", str(path))
+        else:
+            self._build()
+
+    def _build(self) -> None:
+        """With make, which compiles only the changed file, where setuptools would compile them all."""
+        monitor = self._package / "monitor_c"
+        self._must("make", "-C", str(monitor), "RELEASE=copy", f"CFLAGS={' '.join(BUILD_FLAGS)}")
+        objects = [str(path) for path in monitor.glob("build/**/*.o") if path.name != "main.o"]
+        self._must("cc", "-shared", "native.o", *objects, "-lm", "-o", str(monitor / "_native.so"))
+
+    def _run(self, *command: str) -> "subprocess.CompletedProcess[str]":
+        environment = {**os.environ, "PYTHONPATH": str(self._folder)}
+        return subprocess.run(command, cwd=self._folder, env=environment, capture_output=True, text=True)
+
+    def _must(self, *command: str) -> str:
+        run = self._run(*command)
+        if run.returncode:
+            raise _broken(run)
+        return run.stdout
+
+
+def _command(module: str) -> list[str]:
+    return [sys.executable, "-c", f"from mltlkit.cli.{module} import command; command()"]
+
+
+def _verdict(run: "subprocess.CompletedProcess[str]", reported_failure: bool) -> bool:
+    """A traceback also exits 1, so the command's own report has to say that a test failed."""
+    if run.returncode != (EXIT_FINDING if reported_failure else 0):
+        raise _broken(run)
+    return reported_failure
+
+
+def _broken(run: "subprocess.CompletedProcess[str]") -> Error:
+    return Error(f"{' '.join(run.args)} exited with status {run.returncode}:\n{run.stdout}{run.stderr}")
+
+
+@define_command("plant_faults", "python tools/plant_faults.py -k until")
+@click.option(
+    "-k", "words", multiple=True, metavar="TEXT", help="Only faults with this in their name or file."
+)
+@click.option("--jobs", type=click.IntRange(min=1), default=os.cpu_count(), help="For each test command.")
+@click.option("--examples", type=click.IntRange(min=1), default=1000, help="Of each random search.")
+def command(words: tuple[str, ...], jobs: int, examples: int) -> None:
+    """Plant faults one at a time, and print a Markdown table of the tests that catch each."""
+    faults = [each for each in read_faults() if any(word in each.name + each.file for word in words or [""])]
+    if not faults:
+        raise Error("no fault matches -k")
+    caught = []
+    with TemporaryDirectory(prefix="mltlkit-faults-") as folder:
+        copy = Copy(Path(folder).resolve())
+        if copy.suites_fail(jobs) or copy.hyper_fails(jobs, examples):
+            raise Error("the tests fail with no fault planted")
+        click.echo("| fault | in | suites | hyper |\n|---|---|---|---|")
+        for fault in faults:
+            with copy.with_fault(fault):
+                caught.append((copy.suites_fail(jobs), copy.hyper_fails(jobs, examples)))
+            cells = " | ".join("caught" if each else "missed" for each in caught[-1])
+            click.echo(f"| {fault.name} | `{Path(fault.file).name}` | {cells} |")
+    by_suites, by_hyper = map(sum, zip(*caught, strict=True))
+    survivors = caught.count((False, False))
+    click.echo(
+        f"\nOf {len(faults)}: the suites catch {by_suites}, hyper {by_hyper}; {survivors} survive both."
+    )
+    if survivors:
+        sys.exit(EXIT_FINDING)
+
+
+if __name__ == "__main__":
+    command()
