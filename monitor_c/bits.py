@@ -8,25 +8,29 @@ from numpy.typing import NDArray
 from mltlkit.common.errors import Error
 from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import owned, require_memory
-from mltlkit.monitor_c.feeding import Outcome, RunOptions, Sink, Trace, feed
+from mltlkit.monitor_c.feeding import Arrays, Outcome, RunOptions, Sink, Trace, feed
 from mltlkit.monitor_c.program import Program
 
 MAX_STEPS = 1 << 31
 MAX_VERDICTS = 1 << 34
 
-# Most of an array's cost is the kernel's, for fresh pages. Arrays are cut from one allocation, since numpy
-# asks for huge pages for a large one.
+# Most of an array's cost is the kernel's, for fresh pages. Arrays are cut from one allocation, as are the
+# packed bits if their `steps` are known, since numpy asks for huge pages for a large one.
 _SLAB_BYTES = 64 << 20
 
 
 class Bits(Sink["Bits"]):
     """`bits[id]` is a new array of that requirement's decided steps."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, steps: int | None) -> None:
         count = len(program.labels)
         self._max_steps = min(MAX_STEPS, MAX_VERDICTS // max(count, 1))
         self.function = ffi.addressof(lib, "mltl_bits_take")
-        self.context = owned(lib.mltl_bits_new(count, self._max_steps), lib.mltl_bits_free)
+        self._room = ffi.NULL
+        if steps is not None and steps <= self._max_steps:
+            self._max_steps = steps
+            self._room = ffi.from_buffer("uint64_t[]", np.empty(count * lib.mltl_bits_room(steps), np.uint64))
+        self.context = owned(lib.mltl_bits_new(count, self._max_steps, self._room), lib.mltl_bits_free)
         self._slab = np.empty(0, np.bool_)
         self._still_packed = 0
 
@@ -56,4 +60,4 @@ class Bits(Sink["Bits"]):
 
 
 def run_bits(program: Program, trace: Trace, **options: Unpack[RunOptions]) -> Outcome[Bits]:
-    return feed(program, trace, Bits(program), **options)
+    return feed(program, trace, Bits(program, trace.rows if isinstance(trace, Arrays) else None), **options)

@@ -5,7 +5,10 @@
 
 #include "detail/words.h"
 
-mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps) {
+/* A batch may begin and end inside a word, and then writes one more. */
+size_t mltl_bits_room(uint64_t steps) { return (size_t)(steps / 64) + 3; }
+
+mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps, uint64_t *room) {
     mltl_bits *bits = malloc(sizeof *bits);
     mltl_packed *each = calloc((size_t)count + 1, sizeof *each);
     if (!bits || !each) {
@@ -13,12 +16,14 @@ mltl_bits *mltl_bits_new(uint32_t count, uint64_t max_steps) {
         free(each);
         return NULL;
     }
-    *bits = (mltl_bits){each, count, max_steps, false, false};
+    *bits = (mltl_bits){each, count, max_steps, room != NULL, false, false};
+    size_t words = mltl_bits_room(max_steps);
+    for (uint32_t id = 0; room && id < count; id++) each[id].words = (mltl_list){room + id * words, 0, words};
     return bits;
 }
 
 void mltl_bits_free(mltl_bits *bits) {
-    for (uint32_t id = 0; id < bits->count; id++) free(bits->of[id].words.items);
+    for (uint32_t id = 0; id < bits->count && !bits->borrowed; id++) free(bits->of[id].words.items);
     free(bits->of);
     free(bits);
 }

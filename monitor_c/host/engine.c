@@ -12,7 +12,7 @@ enum {
     BLOCK_BYTES = 192 << 10,
     LONGEST_BLOCK = 16384,
     /* Below this, the cost of visiting each operator outweighs that of missing the cache. */
-    SHORTEST_BLOCK = 512
+    SHORTEST_BLOCK = 2048
 };
 
 uint32_t mltl_best_block_rows(const uint8_t *code, size_t size) {

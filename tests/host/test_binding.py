@@ -46,6 +46,7 @@ def test_columns_are_found(binding, text, expected, tmp_path):
         (Binding.ATOM, "a0,q\n" + ROWS, "1: error: column 'a1' is missing .* all the atoms or none"),
         (Binding.COLUMN, "1\n2\n", r"1: error: column 1 \(signal 'a1'\) is missing: .* columns 0 to 0"),
         (Binding.COLUMN, "1,2\n3\n", "2: error: the row is too short: .* the first row has 2"),
+        (Binding.COLUMN, ";,\n", "1: error: the first row has no values"),
         # None of these first lines may be dropped as a title or a header.
         (Binding.COLUMN, "My flight\n" + ROWS, "1: error: 'My flight' .* can have no title"),
         (Binding.COLUMN, "My flight,\n" + ROWS, "1: error: 'My flight,' .* can have no title"),

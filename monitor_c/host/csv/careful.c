@@ -139,6 +139,10 @@ static mltl_reading read_row(mltl_reader *reader, const char *start, const char 
         split(reader, scanner);
     }
 
+    /* The trace has neither header nor values, so this is a row of separators. */
+    if (!reader->width)
+        return found.blank && !reader->hold ? pass(reader, end, 0)
+                                            : mltl_fail(reader, reader->line, "the first row has no values");
     mltl_text *first = reader->cells;
     if (!stamp.length && first->quoted) {
         stamp = find_stamp(reader, first->text, first->text + first->length);
