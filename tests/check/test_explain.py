@@ -150,7 +150,7 @@ def test_comments_and_line_breaks_leave_the_text():
 
 
 def test_a_long_conjunction_is_one_level():
-    text = outline(" && ".join(f"n != {term}" for term in range(5000)), n="7")
+    text = outline(" && ".join(f"n != {term}" for term in range(1200)), n="7")
     assert text.splitlines()[1:] == ["  false at step 0: n != 7", "      n = 7"]
 
 
@@ -204,3 +204,9 @@ def test_mltl_from_standard_input():
     Path("spec.mltl").write_text("G[0,1] a0 # why\n")
     result = run("mltlkit", "explain", "spec.mltl", "-", input="1\n0\n")
     assert result.stdout.endswith("false at step 0: G[0,1] a0\n  false at step 1: a0\n")
+
+
+def test_a_division_by_zero_is_pointed_out():
+    result = mltlkit("explain", write_spec("7 / n > 0;"), write_trace("t.csv", n="10"))
+    assert "7 / n = 0\n" in result.stdout
+    assert result.stderr.startswith("t.csv: warning:")

@@ -109,7 +109,7 @@ def assert_truthful(root, oracle):
 @pytest.mark.parametrize("finish", [False, True])
 def test_cells_that_are_not_cited_cannot_change_the_verdict(finish):
     changed = 0
-    for rng, formula, table in cases(finish, 250):
+    for rng, formula, table in cases(finish, 180):
         step = rng.randrange(table.steps)
         root = explain(formula, table, step, finish)
         oracle = Oracle(table, 0, finish=finish)

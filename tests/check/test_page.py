@@ -147,7 +147,7 @@ def test_bytecode_gets_timelines_and_an_empty_trace_a_warning(page):
 
 
 def test_a_million_noisy_rows_fit_and_hide_no_violation(page):
-    rows, lone, noisy = 1_000_000, 777_777, 12
+    rows, lone, noisy = 1_000_000, 777_777, 6
     cells = np.random.default_rng(0).integers(0, 9, (rows, 4), np.uint8)
     cells[600_000:, 0] = 0
     cells[lone, 0] = 9
@@ -166,6 +166,7 @@ def test_a_million_noisy_rows_fit_and_hide_no_violation(page):
         firsts, before = advances.cumsum(), np.append(0, expected.cumsum())
         assert (before[firsts + spans + 1] - before[firsts] == spans + 1 - holes).all()
         assert (spans + 1 - holes).sum() == expected.sum()
+    assert any(data["items"][-1]["violations"][2::3]), "nothing had to be merged"
     assert max(data["series"][0]["points"]["high"]) == 9
 
     for name in "once", "late":

@@ -10,6 +10,7 @@ from mltlkit.common.formula import Formula, apply, walk
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
+from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.analysis.explain.steps import Integers, Profile, Steps, expand
 from mltlkit.harness.semantics.oracle import Oracle
@@ -38,7 +39,9 @@ class Evidence:
         parts = replace(
             specification, requirements=tuple(map(Requirement, range(len(self.nodes)), self.nodes))
         )
-        runs = run_runs(Program(build_bytecode(parts)), self.table, finish=finish).verdicts
+        runs = run_runs(
+            Program(build_bytecode(parts, Options(rewrite=False))), self.table, finish=finish
+        ).verdicts
         self._where = {
             node: _by_value(each, self.last_step) for node, each in zip(self.nodes, runs, strict=True)
         }

@@ -9,7 +9,7 @@ from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.common.table import Table
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
-from mltlkit.monitor_c.tallies import Tally, run_tallies
+from mltlkit.monitor_c.tallies import Tally
 
 
 class Question(NamedTuple):
@@ -30,13 +30,8 @@ def find_requirement(specification: Specification, wanted: str, origin: str) -> 
     raise Error(f"{origin}: error: no requirement has the label or id {wanted!r}{hint}")
 
 
-def choose(
-    program: Program, candidates: Sequence[Requirement], table: Table, step: int | None, finish: bool
-) -> Question | None:
-    """A violation if there is one, else an undecided step. None if `step` is not given and all steps hold."""
-    if step is not None:
-        return Question(_worst_at(program, candidates, table, step, finish), step)
-    tallies = run_tallies(program, table, finish=finish).verdicts
+def earliest_question(candidates: Sequence[Requirement], tallies: Sequence[Tally]) -> Question | None:
+    """A violation if there is one, else an undecided step. None if all steps hold."""
     violations = [(tallies[each.id].first_violation, each) for each in candidates]
     questions = [Question(each, first) for first, each in violations if first is not None] or [
         Question(each, _decided(tallies[each.id])) for each in candidates if tallies[each.id].undecided
@@ -48,11 +43,11 @@ def _decided(tally: Tally) -> int:
     return tally.true + tally.false
 
 
-def _worst_at(
+def question_at(
     program: Program, candidates: Sequence[Requirement], table: Table, step: int, finish: bool
-) -> Requirement:
+) -> Question:
     if len(candidates) == 1:
-        return candidates[0]
+        return Question(candidates[0], step)
     runs = run_runs(program, table, finish=finish).verdicts
 
     def rank(requirement: Requirement) -> int:
@@ -60,4 +55,4 @@ def _worst_at(
         own = runs[requirement.id]
         return 1 if step >= own.decided else 2 * int(own.values[own.ends.searchsorted(step)])
 
-    return min(candidates, key=rank)
+    return Question(min(candidates, key=rank), step)

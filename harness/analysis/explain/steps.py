@@ -130,5 +130,5 @@ class Profile:
 def edges_of(*starts: Integers) -> Integers:
     """The sorted steps that occur in any of the arrays."""
     # The arrays are sorted already, which a stable sort makes use of and np.unique does not.
-    edges = np.sort(np.concatenate(starts), kind="stable")
-    return edges[np.append(True, edges[1:] != edges[:-1])]
+    edges: Integers = np.sort(np.concatenate(starts), kind="stable")
+    return edges.compress(np.append(True, edges[1:] != edges[:-1]))

@@ -113,7 +113,7 @@ function caption({ pen, width, height }, text, side, y, colour) {
   const across = pen.measureText(text).width + 6;
   const left = side === "left" ? 1 : width - across - 1;
   const top = Math.max(1, Math.min(height - 14, y));
-  pen.fillStyle = "#ffffffd8";
+  pen.fillStyle = "#ffffffc8";
   pen.fillRect(left, top, across, 13);
   pen.fillStyle = colour;
   pen.fillText(text, left + 3, top + 10);
@@ -138,12 +138,6 @@ function drawPlot(canvas, item, series, thresholds) {
     const [left, across] = extent(sheet, first, last);
     pen.fillRect(left, 0, across, height);
   }
-  // The signal goes on top, so that no caption hides a spike.
-  drawThresholds(sheet, thresholds, y);
-  if (least <= most) {
-    const label = (value) => valueText(series, series.type === "float" ? Number(value.toPrecision(6)) : value);
-    for (const value of new Set([least, most])) caption(sheet, label(value), "left", y(value) - 7, colours.faint);
-  }
   for (let index = begin; index <= end; index++) {
     const [left, right] = [x(starts[index]), x(starts[index + 1] ?? report.steps)];
     pen.fillStyle = colours.signal;
@@ -162,6 +156,11 @@ function drawPlot(canvas, item, series, thresholds) {
       pen.fillStyle = colours.undecided;
       pen.fillText("\u00d7", (left + right) / 2 - 4, height / 2 + 4);
     }
+  }
+  drawThresholds(sheet, thresholds, y);
+  if (least <= most) {
+    const label = (value) => valueText(series, series.type === "float" ? Number(value.toPrecision(6)) : value);
+    for (const value of new Set([least, most])) caption(sheet, label(value), "left", y(value) - 7, colours.faint);
   }
 }
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -165,12 +165,16 @@ class Content:
         return run_runs(program, self._table, finish=self._settings.finish).verdicts
 
     def _times(self, items: list[dict[str, Any]], size: int) -> dict[int, str]:
-        """At the explained steps, and at round steps, which is where the axis has its ticks."""
+        """At both ends of the explained marks, and at round steps, which is where the axis has its ticks."""
 
         def round_steps(most: int) -> range:
             return range(0, self._result.steps, 10 ** (len(str(10 * self._result.steps // most)) - 1))
 
-        explained = [step for item in items for step in item["explanations"]]
+        explained = []
+        for item in items:
+            firsts, spans = accumulate(item["violations"][::3]), item["violations"][1::3]
+            for first, span in zip(firsts, spans, strict=True):
+                explained += [first, first + span] if first in item["explanations"] else []
         cells = times_at(self._plan, self._trace, self._settings, [*explained, *round_steps(_MOST_TIMES)])
 
         def chosen(most: int) -> dict[int, str]:

@@ -38,11 +38,12 @@ def command(
     """
     from mltlkit.compiler.frontend.reader import read_specification
     from mltlkit.harness.analysis.check.results import trace_name
-    from mltlkit.harness.analysis.explain.question import choose, find_requirement
+    from mltlkit.harness.analysis.explain.question import earliest_question, find_requirement, question_at
     from mltlkit.harness.analysis.explain.tree import Explainer
     from mltlkit.harness.report.explain import explanation_text
     from mltlkit.harness.report.wording import counted
     from mltlkit.monitor_c.tables import read_table
+    from mltlkit.monitor_c.tallies import run_tallies
 
     if not is_source(spec):
         raise Error(f"{spec}: error: explain needs the specification's text, a .c2po or .mltl file")
@@ -57,7 +58,13 @@ def command(
         raise Error(f"{trace_name(trace)}: error: the trace has no rows, so there is nothing to explain")
     if step is not None and step >= table.steps:
         raise Error(f"{trace_name(trace)}: error: there is no step {step}; the last is {table.steps - 1}")
-    question = choose(program, candidates, table, step, finish)
+    outcome = run_tallies(program, table, finish=finish, name=trace_name(trace))
+    if outcome.warning:
+        click.echo(outcome.warning, err=True)
+    if step is None:
+        question = earliest_question(candidates, outcome.verdicts)
+    else:
+        question = question_at(program, candidates, table, step, finish)
     if question is None:
         subject = "Every requirement" if label is None else label
         click.echo(f"{subject} holds on the trace's {counted(table.steps, 'step')}. --step N shows why.")
