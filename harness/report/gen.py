@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mltlkit.harness.analysis.gen.goals import Category
 from mltlkit.harness.analysis.gen.planning import MutantScore, Plan
+from mltlkit.harness.report.wording import printable
 
 _MAX_LISTED = 40  # in each list, which keeps the whole within the size of a pull request's text
 
@@ -65,6 +66,6 @@ def _section(title: str, items: Sequence[str]) -> Iterator[str]:
 
 
 def _code(text: str) -> str:
-    text = "".join(character if character.isprintable() else " " for character in text)
+    text = printable(text)
     ticks = max(map(len, re.findall("`+", text)), default=0)
     return f"{'`' * (ticks + 1)} {text} {'`' * (ticks + 1)}" if ticks else f"`{text}`"

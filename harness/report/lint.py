@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mltlkit.common.errors import Diagnostic
 from mltlkit.harness.analysis.lint.findings import Finding, Kind
+from mltlkit.harness.report.wording import counted
 
 
 def lint_text(findings: Sequence[Finding]) -> str:
@@ -12,6 +13,5 @@ def lint_text(findings: Sequence[Finding]) -> str:
         Diagnostic(f"{each.message} [{each.kind.value}]", each.span).render("warning") for each in findings
     ]
     unknown = sum(finding.kind is Kind.UNKNOWN for finding in findings)
-    certain = len(findings) - unknown
-    total = f"{certain} finding{'' if certain == 1 else 's'}" if findings else "no findings"
+    total = counted(len(findings) - unknown, "finding") if findings else "no findings"
     return "\n".join([*lines, f"{total}, {unknown} unknown" if unknown else total])

@@ -12,7 +12,7 @@ from mltlkit.harness.analysis.gen.goals import Category
 from mltlkit.harness.analysis.gen.mutants import mutants
 from mltlkit.harness.analysis.gen.output import Destination
 from mltlkit.harness.analysis.gen.planning import plan_tests
-from mltlkit.harness.analysis.solving.formulas import Interner
+from mltlkit.harness.analysis.solving.formulas import interned
 from mltlkit.harness.report.gen import summary_markdown
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.suites.logs import log_of
@@ -84,7 +84,7 @@ def test_the_monitor_fails_on_as_many_mutants_as_the_summary_says(categories):
     (requirement,) = specification.requirements
     oracles = [(test.table, log_of(oracle_runs(specification, test.table))) for test in plan.tests]
     killed = []
-    for mutant in mutants(Interner()(requirement.formula)):
+    for mutant in mutants(interned(requirement.formula)):
         changed = replace(specification, requirements=(replace(requirement, formula=mutant.formula),))
         program = compile_program(changed, "mutant")
         killed.append(
@@ -100,7 +100,7 @@ def test_unknown_counts_against_the_score():
     assert plan.coverage[Category.BASIC].unknown and plan.mutants.unknown
     summary = summary_markdown(plan, "a`b\n# c.c2po")
     assert "## Unknown goals" in summary and "100.0%" not in summary
-    assert summary.startswith("# Tests for `` a`b # c.c2po ``\n")
+    assert summary.startswith("# Tests for `` a`b\\n# c.c2po ``\n")
 
 
 def test_a_requirement_past_the_limit_is_refused():

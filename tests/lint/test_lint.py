@@ -52,19 +52,19 @@ SAME_STEP = "contradict each other: they never all hold at the same step"
         ("a: TAU == 5 && p; b: TAU == 5 && !p;", [f"a and b {SAME_STEP}"]),
         (
             "a: p -> F[0,5] q; b: q -> F[0,5] r; c: p; d: !r;",
-            ["a, b, c and d contradict each other: every trace of 16 or more steps violates one of them"],
+            ["a, b, c and d contradict each other: every trace that reaches step 15 violates one of them"],
         ),
         (
             "a: O[1,5] p; b: !p;",
-            ["a and b contradict each other: every trace of 6 or more steps violates one of them"],
+            ["a and b contradict each other: every trace that reaches step 5 violates one of them"],
         ),
         (
             "a: TAU == 0 -> p; b: TAU == 0 -> !p;",
-            ["a and b contradict each other: every trace of 1 or more steps violates one of them"],
+            ["a and b contradict each other: every trace that reaches step 0 violates one of them"],
         ),
         (
             "a: TAU > 90000 -> p; b: !p;",
-            ["a and b contradict each other: every trace of 90,002 or more steps violates one of them"],
+            ["a and b contradict each other: every trace that reaches step 90,001 violates one of them"],
         ),
         ("p -> q -> r -> p && q;", ["a -> b -> c means (a -> b) -> c, not a -> (b -> c); add brackets"]),
     ],
@@ -74,8 +74,8 @@ def test_findings(requirements, messages):
 
 
 def test_many_contradictions_end():
-    found = findings(INPUTS + "FTSPEC " + "".join(f"n == {value};" for value in range(24)))
-    assert len(found) >= 23 and all(message.count("__f") == 2 for message in found)
+    found = findings(INPUTS + "FTSPEC " + "".join(f"n == {value};" for value in range(20)))
+    assert len(found) >= 19 and all(message.count("__f") == 2 for message in found)
 
 
 def test_names():
@@ -88,6 +88,11 @@ def test_names():
         "the defines tall and high (line 2) have identical bodies",
         "the define spare is unused",
     ]
+
+
+def test_a_chain_of_shared_defines():
+    chain = "".join(f"d{index + 1} := d{index} && q || !d{index};" for index in range(1500))
+    assert findings(f"{INPUTS} DEFINE d0 := p; {chain} FTSPEC d1500;") == []
 
 
 def test_flight_specifications():

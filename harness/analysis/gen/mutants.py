@@ -34,7 +34,7 @@ def _restructured(node: Formula) -> Iterator[Formula]:
     if is_condition(node):
         yield from (constant(True), constant(False), negated(node))
     if node.op in _DROPPABLE:
-        yield node.operands[-1]
+        yield from node.operands
     if node.op in _ORDERED:
         yield replace(node, operands=node.operands[::-1])
     if node.op.family is not Family.COMPARISON:

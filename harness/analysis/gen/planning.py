@@ -14,7 +14,7 @@ from mltlkit.common.table import Table
 from mltlkit.harness.analysis.gen.bad_traces import BadTrace, bad_traces
 from mltlkit.harness.analysis.gen.goals import FLIPPED, Category, Goal, differing, goals
 from mltlkit.harness.analysis.gen.mutants import mutants
-from mltlkit.harness.analysis.solving.formulas import CLOCK, Interner, inputs_of
+from mltlkit.harness.analysis.solving.formulas import CLOCK, inputs_of, interned
 from mltlkit.harness.analysis.solving.naming import obligations, title_of
 from mltlkit.harness.analysis.solving.search import Impossible, Search, Unknown, Witness
 from mltlkit.harness.semantics.known_values import DTYPES
@@ -80,7 +80,7 @@ def plan_tests(
 
 
 def _interned(requirement: Requirement) -> Requirement:
-    formula = Interner()(requirement.formula)
+    formula = interned(requirement.formula)
     if len(list(walk([formula]))) > MAX_PARTS:
         message = f"gen takes requirements of up to {MAX_PARTS} distinct subformulas"
         raise Error(Diagnostic(message, requirement.span).render())

@@ -131,8 +131,8 @@ class _Hunt(NamedTuple):
         if self.refuted(_AT_ONE_STEP(core)):
             why = "they never all hold at the same step"
         else:
-            steps = (self.demand.start or 0) + reach(self.demand(core)).ahead + 1
-            why = f"every trace of {steps:,} or more steps violates one of them"
+            step = (self.demand.start or 0) + reach(self.demand(core)).ahead
+            why = f"every trace that reaches step {step:,} violates one of them"
         return Finding(Kind.CONTRADICTION, f"{_listed(core)} contradict each other: {why}", core[0].span)
 
 

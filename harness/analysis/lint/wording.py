@@ -6,7 +6,7 @@ from mltlkit.common.formula import Signal, walk
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Define, Role, Specification
 from mltlkit.harness.analysis.lint.findings import Finding, Kind
-from mltlkit.harness.analysis.solving.formulas import Interner
+from mltlkit.harness.analysis.solving.formulas import conjunction, interned
 
 
 def wording_findings(specification: Specification) -> Iterator[Finding]:
@@ -31,7 +31,9 @@ def _unused_inputs(specification: Specification) -> Iterator[Finding]:
 
 
 def _duplicate_defines(defines: tuple[Define, ...]) -> Iterator[Finding]:
-    intern = Interner()
+    leaves = [leaf for define in defines for leaf in define.leaves]
+    # Under one root, the parts that defines share are visited once.
+    alike = dict(zip(leaves, interned(conjunction(*leaves)).operands, strict=True))
     first: dict[Hashable, Define] = {}
     for define in defines:
         # Named numbers often coincide, as the first members of two sets of codes do.
@@ -39,7 +41,7 @@ def _duplicate_defines(defines: tuple[Define, ...]) -> Iterator[Finding]:
             continue
         # `b := a` leads to the text of a's body, but it only gives that body a second name.
         renames = all(leaf.span and leaf.span.start < define.span.start for leaf in define.leaves)
-        earlier = first.setdefault((renames, *map(intern, define.leaves)), define)
+        earlier = first.setdefault((renames, *map(alike.get, define.leaves)), define)
         if earlier is not define:
             pair = f"{define.name} and {earlier.name} (line {earlier.span.line})"
             message = f"the defines {pair} have identical bodies"

@@ -32,10 +32,10 @@ class Budget:
 
     def satisfiable(self, solver: z3.Solver, assumptions: Sequence[Term] = ()) -> bool:
         solver.set(timeout=int(self.seconds_left() * 1000) + 1, max_memory=_MAX_MEGABYTES)
+        # z3 would take Ctrl-C for the end of this one attempt, and the search would go on.
+        solver.set(ctrl_c=False)
         answer = solver.check(*assumptions)
         if answer == z3.unknown:
-            if "keyboard" in solver.reason_unknown():
-                raise KeyboardInterrupt
             self.seconds_left()
             raise GaveUp(f"the solver gave up ({solver.reason_unknown()})")
         return bool(answer == z3.sat)

@@ -35,19 +35,16 @@ def substituted(root: Formula, part: Formula, replacement: Formula) -> Formula:
     return rewritten(root, lambda old, new: replacement if old is part else new)
 
 
-class Interner:
-    """Gives formulas that read alike, and their parts, one node: the first that it met."""
-
-    def __init__(self) -> None:
-        self._by_shape: dict[Hashable, Formula] = {}
-
-    def __call__(self, root: Formula) -> Formula:
-        return rewritten(root, lambda _, node: self._by_shape.setdefault(_shape(node), node))
+def interned(root: Formula) -> Formula:
+    """Parts that read alike become one node: the first of them."""
+    by_shape: dict[Hashable, Formula] = {}
+    return rewritten(root, lambda _, node: by_shape.setdefault(_shape(node), node))
 
 
 def _shape(node: Formula) -> Hashable:
-    # By its repr, -0.0 differs from 0.0 and 1 from 1.0.
-    return node.op, node.operands, node.lower, node.upper, repr(node.value), node.signal
+    # By its repr, -0.0 differs from 0.0 and 1 from 1.0. An enum member keeps its name for messages.
+    leaf = (repr(node.value), node.name) if node.op is Op.CONSTANT else node.signal
+    return node.op, node.operands, node.lower, node.upper, leaf
 
 
 def normalised(root: Formula) -> Formula:
@@ -65,7 +62,7 @@ def normalised(root: Formula) -> Formula:
             return replace(node, operands=(difference, *node.operands[1:]))
         return node
 
-    return Interner()(rewritten(Interner()(root), rule))
+    return interned(rewritten(interned(root), rule))
 
 
 class Reach(NamedTuple):
@@ -98,12 +95,19 @@ def inputs_of(formula: Formula) -> set[str]:
 def independent_groups(items: Iterable[Item], inputs: Iterable[set[str]]) -> list[list[Item]]:
     """Items in different groups share none of their `inputs`. Each group keeps the order of `items`."""
     ordered = list(items)
-    groups: list[tuple[set[str], list[int]]] = []
-    for index, own in enumerate(inputs):
-        names, members = set(own), [index]
-        for group in [group for group in groups if not group[0].isdisjoint(names)]:
-            groups.remove(group)
-            names |= group[0]
-            members += group[1]
-        groups.append((names, members))
-    return [[ordered[index] for index in members] for members in sorted(sorted(group[1]) for group in groups)]
+    leader = list(range(len(ordered)))
+
+    def find(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    first_user: dict[str, int] = {}
+    for index, names in enumerate(inputs):
+        for name in names:
+            leader[find(index)] = find(first_user.setdefault(name, index))
+    groups: dict[int, list[Item]] = {}
+    for index, item in enumerate(ordered):
+        groups.setdefault(find(index), []).append(item)
+    return list(groups.values())

@@ -2,9 +2,10 @@
 
 from textwrap import shorten
 
-from mltlkit.common.formula import Formula
+from mltlkit.common.formula import Formula, signal
 from mltlkit.common.printer import formula_text
 from mltlkit.common.specification import Requirement, Role, Specification
+from mltlkit.harness.analysis.solving.formulas import rewritten
 
 _MAX_TEXT = 120
 
@@ -19,4 +20,6 @@ def title_of(requirement: Requirement) -> str:
 
 
 def text_of(formula: Formula) -> str:
-    return formula.name or shorten(formula_text(formula), _MAX_TEXT, placeholder=" ...")
+    """With the names of defines and enum members, but with elements in place of a `foreach` variable."""
+    named = rewritten(formula, lambda old, new: signal(old.name, old.type) if old.name else new)
+    return shorten(formula_text(named), _MAX_TEXT, placeholder=" ...")

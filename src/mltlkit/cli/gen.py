@@ -1,12 +1,13 @@
 """`mltlkit gen`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 from tqdm import tqdm
 
 from mltlkit.cli.shared import define_command, spec_options
-from mltlkit.cli.solver import timeout_option
+from mltlkit.cli.solver import interruptible, timeout_option
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.analysis.gen.goals import Category
 from mltlkit.harness.analysis.gen.output import Destination
@@ -56,9 +57,8 @@ def command(
     )
     source = Path(spec)
     destination = Destination(out, source, categories, pytest)
-    plan = plan_tests(
-        specification, categories, timeout, lambda items, name: tqdm(items, name, leave=False, disable=None)
-    )
+    with interruptible():
+        plan = plan_tests(specification, categories, timeout, partial(tqdm, leave=False, disable=None))
     # Only R2U2's compiler needs the booleanizer, and only for .c2po files.
     booleanizer = source.suffix.lower() == ".c2po"
     destination.write(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
-from mltlkit.cli.solver import timeout_option
+from mltlkit.cli.solver import interruptible, timeout_option
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.analysis.lint import lint
 from mltlkit.harness.report.lint import lint_text
@@ -21,7 +21,8 @@ def command(spec: str, timeout: float, **options: Any) -> None:
 
     Exits 1 on any finding, and also if the solver left a question open.
     """
-    findings = lint(read_specification(spec, **options), timeout)
+    with interruptible():
+        findings = lint(read_specification(spec, **options), timeout)
     click.echo(lint_text(findings))
     if findings:
         sys.exit(EXIT_FINDING)
