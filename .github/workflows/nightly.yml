@@ -56,7 +56,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install . setuptools
-      - run: python tools/plant_faults.py | tee -a "$GITHUB_STEP_SUMMARY"
+      - run: python tests/faults/plant_faults.py | tee -a "$GITHUB_STEP_SUMMARY"
 
   libfuzzer:
     runs-on: ubuntu-latest

@@ -45,7 +45,7 @@ _FOREIGN_SETTINGS = st.builds(_settings, cse=st.booleans(), rewrite=st.booleans(
 
 @st.composite
 def examples(draw: st.DrawFn, foreign: bool) -> list[Case]:
-    """One spec on a trace and on some of its prefixes, which shows any verdict that is early or late there."""
+    """One spec on a trace and on some of its prefixes, where an early or late verdict would show."""
     formulas = draw(requirements(foreign))
     most_rows = 30 if foreign else draw(_MOST_ROWS)
     spans = () if foreign else draw(st.sampled_from([(), (), _SPANS, _SPANS + _VAST_SPANS]))

@@ -12,7 +12,7 @@ import sys
 import sysconfig
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -23,7 +23,7 @@ import click
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 from mltlkit.common.errors import Error
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 TABLE = Path(__file__).with_suffix(".toml")
 
 # A small exhaustive space, then a random search; both stop at the first failure.
@@ -69,7 +69,8 @@ class Copy:
             shutil.copytree(ROOT / part, self._package / part, ignore=left_out)
         for part in ("suites", "mltl", "trace", "oracle"):
             shutil.copytree(ROOT / part, folder / "data" / part)
-        runpy.run_path(str(ROOT / "build.py"))["ffibuilder"].emit_c_code(str(folder / "native.c"))
+        with redirect_stdout(sys.stderr):  # cffi says what it writes, and standard output is the report
+            runpy.run_path(str(ROOT / "build.py"))["ffibuilder"].emit_c_code(str(folder / "native.c"))
         headers = (sysconfig.get_path("include"), "mltlkit/monitor_c/include", "mltlkit/monitor_c/host")
         self._must("cc", "-c", "-fPIC", *(f"-I{path}" for path in headers), "native.c")
         self._build()
@@ -138,7 +139,7 @@ def _broken(run: "subprocess.CompletedProcess[str]") -> Error:
     return Error(f"{' '.join(run.args)} exited with status {run.returncode}:\n{run.stdout}{run.stderr}")
 
 
-@define_command("plant_faults", "python tools/plant_faults.py -k until")
+@define_command("plant_faults", "python tests/faults/plant_faults.py -k until")
 @click.option(
     "-k", "words", multiple=True, metavar="TEXT", help="Only faults with this in their name or file."
 )
