@@ -38,8 +38,12 @@ AVX2 uint64_t mltl_avx2_floats(const mltl_column_text *column, size_t first, siz
         __m256i tail = load_four(in.text + *a - 8, in.text + *b - 8, in.text + *c - 8, in.text + *d - 8);
 
         /* A true lane is -1, so adding it takes one character off. */
-        __m256i filled = starts_with(head, in.filler);
-        __m256i negative = starts_with(_mm256_srlv_epi64(head, filled & lanes(8)), '-');
+        __m256i filled = lanes(0);
+        if (in.filler) {
+            filled = starts_with(head, in.filler);
+            head = _mm256_srlv_epi64(head, filled & lanes(8));
+        }
+        __m256i negative = starts_with(head, '-');
         __m256i length = _mm256_srli_epi64(_mm256_sub_epi32(bounds, _mm256_slli_epi64(bounds, 32)), 32) -
                          lanes(1) + filled + negative;
         __m256i spare = lanes(8) - length;

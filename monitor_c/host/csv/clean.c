@@ -99,8 +99,9 @@ static bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row, const
 static inline __attribute__((always_inline)) size_t read_column(mltl_reader *reader, uint32_t signal,
                                                                 mltl_type type, size_t rows) {
     uint32_t column = reader->column_of[signal];
+    char filler = reader->bare ? 0 : column ? ' ' : '\n';
     /* Until a decimal mark is known, a digit stands in for it, and so matches none. */
-    const mltl_column_text in = {reader->at, reader->cell_ends + column, reader->width, column ? ' ' : '\n',
+    const mltl_column_text in = {reader->at, reader->cell_ends + column, reader->width, filler,
                                  reader->mark ? reader->mark : '0'};
     void *cells = (char *)reader->rows.columns[signal] + reader->rows.count * mltl_cell_bytes(type);
     for (size_t first = 0; first < rows; first += 64) {
@@ -114,7 +115,7 @@ static inline __attribute__((always_inline)) size_t read_column(mltl_reader *rea
             size_t row = first + mltl_lowest_bit(left);
             const uint32_t *end = in.ends + row * in.stride;
             const char *at = in.text + (end[-1] + 1u);
-            at += *at == in.filler;
+            if (filler && *at == filler) at++;
             size_t length = (size_t)(in.text + *end - at);
             bool done = type == MLTL_BOOL  ? quick_bool(at, length, (uint8_t *)cells + row)
                         : type == MLTL_INT ? quick_int(at, length, (int32_t *)cells + row)

@@ -3,19 +3,24 @@
  * Nothing here checks for the end of the buffer, since the quote that stands there stops the scan. */
 #include "state.h"
 
+#ifdef MLTL_SSE2
+#include <immintrin.h>
+#endif
+
+/* A bit for each of 64 bytes. */
 typedef struct masks {
-    uint64_t separators, returns, feeds, quotes;
+    uint64_t separators, feeds;
+    uint64_t low; /* at least every control character, space, quote and # */
 } masks;
 
+static inline uint64_t match(const char *text, char wanted) {
+    uint64_t bits = 0;
+    for (unsigned at = 0; at < 64; at += 16) bits |= (uint64_t)mltl_match_16(text + at, wanted) << at;
+    return bits;
+}
+
 static inline masks classify(const char *text, char separator) {
-    masks found = {0, 0, 0, 0};
-    for (unsigned at = 0; at < 64; at += 16) {
-        found.separators |= (uint64_t)mltl_match_16(text + at, separator) << at;
-        found.returns |= (uint64_t)mltl_match_16(text + at, '\r') << at;
-        found.feeds |= (uint64_t)mltl_match_16(text + at, '\n') << at;
-        found.quotes |= (uint64_t)mltl_match_16(text + at, '"') << at;
-    }
-    return found;
+    return (masks){match(text, separator), match(text, '\n'), UINT64_MAX};
 }
 
 /* Writes in groups, past the last true entry, so that the loop's end is easy to predict. */
@@ -33,43 +38,68 @@ static inline bool starts_oddly(const mltl_reader *reader, const char *row) {
     return *row == '#' || *row == '@';
 }
 
-static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader, size_t limit) {
+static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader, size_t limit,
+                                                            masks (*classifier)(const char *, char)) {
     const char *text = reader->at;
     size_t width = reader->width;
+    char separator = reader->separator;
     if (starts_oddly(reader, text)) return 0;
-    uint32_t *cell_ends = reader->cell_ends, *cell = cell_ends, *line = reader->line_ends;
-    uint64_t after_return = 0, quotes = 0;
+    uint32_t *cell_ends = reader->cell_ends, *line_ends = reader->line_ends, *cell = cell_ends,
+             *line = line_ends;
+    bool bare = true;
+    uint64_t quotes = 0;
     for (uint32_t at = 0; !quotes && cell < cell_ends + limit * width; at += 64) {
-        masks found = classify(text + at, reader->separator);
-        quotes = found.quotes;
-        uint64_t plain = quotes ^ (quotes - 1);
-        uint64_t lines = (found.returns | (found.feeds & ~(found.returns << 1 | after_return))) & plain;
-        after_return = found.returns >> 63;
-        cell = list_bits(cell, at, (found.separators & plain) | lines, 4);
+        masks found = classifier(text + at, separator);
+        uint64_t lines = found.feeds, ends = found.separators | lines;
+        if (!bare || (found.low & ~ends)) {
+            bare = false;
+            uint64_t returns = match(text + at, '\r');
+            quotes = match(text + at, '"');
+            lines = (returns | (lines & ~(returns << 1 | (at && text[at - 1] == '\r')))) &
+                    (quotes ^ (quotes - 1));
+            ends = (found.separators & (quotes ^ (quotes - 1))) | lines;
+        }
+        cell = list_bits(cell, at, ends, 4);
         line = list_bits(line, at, lines, 2);
     }
+    reader->bare = bare;
 
-    size_t rows = 0, lines = (size_t)(line - reader->line_ends), full = (size_t)(cell - cell_ends) / width;
+    size_t rows = 0, lines = (size_t)(line - line_ends), full = (size_t)(cell - cell_ends) / width;
     if (limit > lines) limit = lines;
     if (limit > full) limit = full;
-    while (rows < limit && cell_ends[(rows + 1) * width - 1] == reader->line_ends[rows]) {
-        const char *next = text + reader->line_ends[rows] + 1;
-        if (next[-1] == '\r') {
+    while (rows < limit && cell_ends[(rows + 1) * width - 1] == line_ends[rows]) {
+        const char *next = text + line_ends[rows] + 1;
+        if (!bare && next[-1] == '\r') {
             /* Its line feed may be yet to come. */
             if (next == reader->end) break;
             next += *next == '\n';
         }
         rows++;
-        if (starts_oddly(reader, next)) break;
+        if (bare ? *next == '@' : starts_oddly(reader, next)) break;
     }
     return rows;
 }
 
 #ifdef MLTL_SSE2
-/* The same code, compiled with the instructions that count and clear bits. */
-__attribute__((target("avx2,bmi,popcnt"))) static size_t outline_with_avx2(mltl_reader *reader,
-                                                                           size_t limit) {
-    return outline(reader, limit);
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+
+AVX2 static inline masks classify_with_avx2(const char *text, char separator) {
+    masks found = {0, 0, 0};
+    for (unsigned at = 0; at < 64; at += 32) {
+        __m256i bytes = _mm256_loadu_si256((const void *)(text + at));
+        uint32_t separators =
+            (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(separator)));
+        uint32_t feeds = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\n')));
+        uint32_t low = (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8('#' + 1), bytes));
+        found.separators |= (uint64_t)separators << at;
+        found.feeds |= (uint64_t)feeds << at;
+        found.low |= (uint64_t)low << at;
+    }
+    return found;
+}
+
+AVX2 static size_t outline_with_avx2(mltl_reader *reader, size_t limit) {
+    return outline(reader, limit, classify_with_avx2);
 }
 #endif
 
@@ -78,5 +108,5 @@ size_t mltl_outline_rows(mltl_reader *reader, size_t limit) {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
         return outline_with_avx2(reader, limit);
 #endif
-    return outline(reader, limit);
+    return outline(reader, limit, classify);
 }

@@ -63,6 +63,7 @@ struct mltl_reader {
     uint32_t *outline;   /* the memory of the next two, which hold offsets from `at` */
     uint32_t *cell_ends; /* with -1 before the first */
     uint32_t *line_ends;
+    bool bare; /* the outlined rows have no padding, returns or comments */
 
     mltl_rows rows; /* each column has one more cell, before its first, for the row above the block */
     void *storage;
@@ -113,7 +114,7 @@ typedef struct mltl_column_text {
     const char *text;
     const uint32_t *ends;
     size_t stride;
-    char filler; /* what commonly stands between the end of the cell before and this one's text */
+    char filler; /* what commonly stands between the end of the cell before and this one's text, or 0 */
     char mark;
 } mltl_column_text;
 
