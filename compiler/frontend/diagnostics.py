@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from mltlkit.common.errors import CompileError, Diagnostic
-from mltlkit.common.limits import MAX_ERRORS
+from mltlkit.common.limits import MAX_ERRORS, MAX_NODES
 from mltlkit.common.source import Source, Span
+
+TOO_MANY_NODES = f"the specification expands to more than the limit of {MAX_NODES:,} nodes"
 
 _SHORTLIST = 40
 
@@ -33,7 +35,9 @@ class Diagnostics:
 
     def require_text(self, source: Source) -> None:
         if "\0" in source.text:
-            self._raise(Diagnostic(f"{source.name} is UTF-16 or binary; save it as UTF-8 text"))
+            self._raise(
+                Diagnostic(f"{source.name} is UTF-16 or binary, as it has a NUL byte; save it as UTF-8")
+            )
 
     def raise_any(self) -> None:
         if self._found:

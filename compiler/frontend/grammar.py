@@ -9,14 +9,16 @@ from importlib.util import cache_from_source
 from lark import Lark, Token
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from mltlkit.common.limits import MAX_NESTING, MAX_TOKENS, MAX_WORD_LENGTH
+from mltlkit.common.limits import MAX_NESTING, MAX_NODES, MAX_TOKENS, MAX_WORD_LENGTH
 from mltlkit.common.source import Source, Span
 from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
-from mltlkit.compiler.frontend.diagnostics import Diagnostics
+from mltlkit.compiler.frontend.diagnostics import TOO_MANY_NODES, Diagnostics
 
 END = "$END"
 NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
+# An operator, and its right operand if it is binary. With these a huge formula is refused unparsed.
+_LEAST_NODES = {"INFIX": 2, "TEMPORAL_INFIX": 2, "PREFIX": 1, "TEMPORAL_PREFIX": 1, "MINUS": 1}
 _LANGUAGES = {
     "c2po": (C2poBuilder, ["struct", "enum", "declaration", "define", "requirement"], "--"),
     "mltl": (MltlBuilder, ["expression"], "#"),
@@ -72,7 +74,7 @@ def make_token(kind: str, text: str, span: Span) -> Token:
 
 def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[Token]:
     """Tokens whose `value` is their span, and then END. Sizes are checked here, before any slower work."""
-    found = []
+    found: list[tuple[str, int, int]] = []
     for match in _scanner(language).finditer(source.text):
         kind = match.lastgroup or "END"
         if kind == "END":
@@ -82,7 +84,7 @@ def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[To
             diagnostics.refuse(Span(source, *match.span(kind)), message)
         found.append((kind, *match.span(kind)))
     tokens = []
-    depth = end = 0
+    depth = end = nodes = 0
     for kind, start, end in found:
         span = Span(source, start, end)
         if kind == "FOREIGN_COMMENT":
@@ -93,6 +95,9 @@ def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[To
             diagnostics.refuse(span, f"brackets nest deeper than the limit of {MAX_NESTING:,}")
         if end - start > MAX_WORD_LENGTH:
             diagnostics.refuse(span, f"this word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
+        nodes += _LEAST_NODES.get(kind, 0)
+        if nodes > MAX_NODES:
+            diagnostics.refuse(span, TOO_MANY_NODES)
         tokens.append(make_token(kind, source.text[start:end], span))
     return [*tokens, make_token(END, "", Span(source, end, end))]
 
@@ -114,6 +119,8 @@ def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str
     if token.type == "STRAY" and token not in "=;":
         if token == "\ufffd":
             return "this byte is not UTF-8 text"
+        if token.isalpha():
+            return f"a name has only ASCII letters, digits and '_', so it cannot have '{token}'"
         return f"stray character '{token}'" if " " < token <= "~" else f"stray character U+{ord(token):04X}"
     if token == "=" and "INFIX" in acceptable:
         return "unexpected '='; to compare, write '=='"

@@ -118,7 +118,7 @@ class _Reader:
         """Reports a keyword that is being declared as a name, and reads it as that name from there on."""
         for at in range(max(index - 1, self.position), index + 1):
             word = self.tokens[at]
-            if word.type in ("NAME", *_BOUNDARIES) or not word.isidentifier():
+            if word.type in ("NAME", "STRAY", *_BOUNDARIES) or not word.isidentifier():
                 continue
             followers = (":", ",", "}", ";") if self.rule in _DECLARING_RULES else (":", ":=")
             if self.tokens[at + 1] in followers:
@@ -132,7 +132,9 @@ class _Reader:
     def _abandon(self, index: int, acceptable: set[str]) -> BrokenItem:
         token = self.tokens[index]
         previous = self.tokens[index - 1] if index > self.position else None
-        self.diagnostics.report(token.value, complaint(token, previous, acceptable))
+        # A letter from outside ASCII comes back with every use of its name.
+        cause = str(token) if token.type == "STRAY" and token.isalpha() else None
+        self.diagnostics.report(token.value, complaint(token, previous, acceptable), cause)
         depth = sum(NESTING.get(passed.type, 0) for passed in self.tokens[self.position : index])
         while (token := self.tokens[index]).type not in _BOUNDARIES:
             index += 1

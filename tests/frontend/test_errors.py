@@ -37,6 +37,7 @@ TYPES = "ENUM Gear: {Park, Drive}; Door: {Shut}; STRUCT Tank: {level: float; pai
         ("FTSPEC p @$ q;", "stray character '$'"),
         ("FTSPEC p @\u200b;", "U+200B"),
         ("FTSPEC p; @// one\n q; # two\n", "a comment starts with --"),
+        ("INPUT caf@é: bool; FTSPEC café; !café;", "only ASCII letters"),
         ("FTSPEC G @p;", "'G' needs an interval"),
         ("INPUT @T: float; FTSPEC T > 3 && p T[0,1] q;", "'T' is a reserved word"),
         ("DEFINE @abs := 1; FTSPEC n > abs;", "'abs' is a reserved word"),

@@ -97,8 +97,9 @@ def test_defines_that_double_60_times(text):
         (f"{HEAD}FTSPEC n > {'9' * 5000};", limits.MAX_WORD_LENGTH),
         ("INPUT a: bool[2000000000]; FTSPEC a[0];", limits.MAX_INPUTS),
         ("INPUT a: bool[99]; FTSPEC " + "foreach(e: a)(" * 5 + "e" + ")" * 5 + ";", limits.MAX_NODES),
+        (f"{HEAD}FTSPEC p{' && p' * 60_000};", limits.MAX_NODES),
     ],
-    ids=["brackets", "arrays", "sizes", "tokens", "word", "inputs", "nodes"],
+    ids=["brackets", "arrays", "sizes", "tokens", "word", "inputs", "nodes", "terms"],
 )
 def test_refusals_name_the_limit(text, limit):
     with pytest.raises(mltlkit.Error, match=f"limit of {limit:,}") as caught:

@@ -1,7 +1,9 @@
 """The `c2po` command. It takes the flags of R2U2's compiler, so that build scripts carry over."""
 
+import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import click
@@ -14,7 +16,6 @@ from mltlkit.common.files import write_files
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backend.listing import listing
-from mltlkit.compiler.frontend.reader import check_syntax, read_specification
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_image
 
@@ -94,11 +95,11 @@ def command(**given: Any) -> None:
             f"--write-bounds sizes R2U2's monitor, so it needs --format {R2U2_FORMAT}. mltlkit's monitor "
             "needs only an arena, whose size ends the listing and is in the header from `mltlkit export`."
         )
-    if arguments.parse_only:
-        check_syntax(arguments.spec)
-        return
-    specification = _read(arguments)
-    files, text = ({}, "") if arguments.check_only else _compile(specification, arguments)
+    with _collector_paused():
+        specification = _read(arguments)
+        if specification is None:
+            return
+        files, text = ({}, "") if arguments.check_only else _compile(specification, arguments)
     findings = _findings(specification, arguments.smt_max_time) if arguments.check_sat else ""
     if not arguments.compile_only:
         _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.map_path))
@@ -110,7 +111,23 @@ def command(**given: Any) -> None:
         raise click.exceptions.Exit(EXIT_FINDING)
 
 
-def _read(arguments: _Arguments) -> Specification:
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing and compiling leave next to no cycles, and looking for them takes a tenth of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _read(arguments: _Arguments) -> Specification | None:
+    from mltlkit.compiler.frontend.reader import check_syntax, read_specification
+
+    if arguments.parse_only:
+        check_syntax(arguments.spec)
+        return None
     specification = read_specification(
         arguments.spec,
         mission_time=arguments.mission_time,
