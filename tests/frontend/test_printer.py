@@ -64,7 +64,8 @@ def test_shared_and_deep_parts_become_defines(step, length):
 
 def test_a_zero_divisor_is_written_so_that_it_compiles():
     quotient = apply(Op.DIV, signal("n", Type.INT), constant(0))
-    assert verdicts(f"{HEAD}FTSPEC {formula_text(quotient)} == 0;", n=[5]) == "T"
+    with pytest.warns(RuntimeWarning, match="division by zero"):
+        assert verdicts(f"{HEAD}FTSPEC {formula_text(quotient)} == 0;", n=[5]) == "T"
 
 
 def test_r2u2_reads_it(tmp_path):
