@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mltlkit.common.formula import Formula, Value
-from mltlkit.common.operators import Op
 from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.harness.analysis.explain.claims import Claim, Fact, Reading, Remark
+from mltlkit.harness.analysis.explain.junctions import is_link
 from mltlkit.harness.analysis.explain.steps import Steps
 from mltlkit.harness.report.wording import node_text, printable, stretch_text
 
@@ -104,14 +104,13 @@ def _defined(node: Formula) -> str:
 
 
 def _flattened(claim: Claim, shown: set[Claim]) -> list[Claim]:
-    """The causes, with `a && b && c` taken as one operator, as it reads."""
+    """The causes, with each link of a chain replaced by its own."""
     outer = claim.fact
     causes = []
     pending = claim.causes[::-1]
     while pending:
         cause = pending.pop()
-        inner = cause.fact.node
-        chained = inner.op is outer.node.op and inner.op in (Op.AND, Op.OR) and not inner.name
+        chained = is_link(outer.node, cause.fact.node)
         if chained and cause.fact.value is outer.value and not cause.remarks and cause not in shown:
             shown.add(cause)
             pending += reversed(cause.causes)

@@ -225,3 +225,9 @@ def test_plain_check_loads_no_heavy_library():
     )
     arguments = [sys.executable, "-c", script, "check", write_spec("p -> p;"), write_trace("t.csv", p="1")]
     assert subprocess.run(arguments, capture_output=True, text=True).stdout.endswith("-\nset()\n")
+
+
+@pytest.mark.parametrize("options", [[], ["--html", "page.html"]])
+def test_closed_standard_input(options):
+    result = run("mltlkit", "check", write_spec("p;"), "-", *options, preexec_fn=lambda: os.close(0))
+    assert (result.returncode, result.stderr) == (2, "<stdin>: Bad file descriptor\n")

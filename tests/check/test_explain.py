@@ -210,3 +210,8 @@ def test_a_division_by_zero_is_pointed_out():
     result = mltlkit("explain", write_spec("7 / n > 0;"), write_trace("t.csv", n="10"))
     assert "7 / n = 0\n" in result.stdout
     assert result.stderr.startswith("t.csv: warning:")
+
+
+def test_the_depth_of_a_term_in_a_chain_costs_nothing():
+    text = outline("p && q && q && q && !q && r", p="0", q="1", r="0")
+    assert text.splitlines()[1:] == ["  false at step 0: p"]

@@ -14,6 +14,7 @@ from mltlkit.common.table import Table
 from mltlkit.harness.analysis.explain.claims import Remark
 from mltlkit.harness.analysis.explain.steps import Profile
 from mltlkit.harness.analysis.explain.tree import Explainer
+from mltlkit.harness.report.explain import Outliner
 from mltlkit.harness.semantics.oracle import Oracle
 
 EFFORT = int(os.environ.get("MLTLKIT_TEST_EFFORT", "1"))
@@ -129,6 +130,29 @@ def test_cells_that_are_not_cited_cannot_change_the_verdict(finish):
     assert changed > 10_000
 
 
+@pytest.mark.parametrize("op", TEMPORAL)
+def test_the_cited_steps_force_a_window_on_a_whole_stretch(op):
+    """Temporal operators are monotone, so it is enough to turn every step that is not cited against them."""
+    rng = random.Random(op.name)
+    for _ in range(25 * EFFORT):
+        lower, rows = rng.choice([0, 1, 4]), 40
+        operands = [signal("p"), signal("q")][-op.arity :]
+        window = apply(op, *operands, lower=lower, upper=lower + rng.choice([0, 1, 3, 8]))
+        everywhere = apply(Op.GLOBALLY, apply(Op.OR, window, apply(Op.NOT, window)), upper=rows)
+        table = Table(random_columns(rng, rows), np.arange(rows))
+        root = explain(everywhere, table, 0, finish=True)
+        assert_truthful(root, Oracle(table, 0, finish=True))
+        claims = [claim for claim in claims_of(root) if claim.fact.node is window]
+        assert sum(claim.fact.steps.count for claim in claims) == rows
+        for claim in claims:
+            _, value, steps = claim.fact
+            columns = {name: np.full(rows, not value) for name in "pq"}
+            for cause in claim.causes:
+                columns[cause.fact.node.signal][listed(cause.fact.steps)] = value
+            oracle = Oracle(Table(columns, np.arange(rows)), 0, finish=True)
+            assert {oracle.value(window, step) for step in listed(steps)} == {value}
+
+
 def test_every_undecided_step_leads_to_rows_that_are_still_to_come():
     stalls = 0
     for rng, formula, table in cases("undecided", 250):
@@ -164,8 +188,8 @@ def random_tree(rng, names, depth):
     return apply(op, *(random_tree(rng, names, depth - 1) for _ in range(op.arity)))
 
 
-def fewest_nodes(formula, row):
-    """Tries every set of signals, and counts the nodes above those that alone force the verdict."""
+def fewest_lines(formula, row):
+    """Tries every set of signals, and counts the nodes above those that force the verdict; a chain is one."""
     tables = {Op.NOT: lambda a: not a, Op.AND: min, Op.OR: max, Op.IMPLIES: bool.__le__, Op.XOR: bool.__ne__}
     sizes = []
     for known in itertools.product([True, False], repeat=len(row)):
@@ -180,7 +204,9 @@ def fewest_nodes(formula, row):
             if node.signal in given or cited.intersection(node.operands):
                 cited.add(node)
         if len(possible[formula]) == 1:
-            sizes.append(len(cited))
+            chains = (node for node in cited if node.op in (Op.AND, Op.OR))
+            links = sum(each in cited and each.op is node.op for node in chains for each in node.operands)
+            sizes.append(len(cited) - links)
     return min(sizes)
 
 
@@ -191,7 +217,7 @@ def test_no_smaller_tree_forces_a_boolean_verdict():
         row = {node.signal: rng.random() < 0.5 for node in walk([formula]) if node.signal}
         table = Table({name: np.array([value]) for name, value in row.items()}, np.array([0]))
         root = explain(formula, table, 0, signals=tuple(Signal(name, Type.BOOL) for name in row))
-        assert len(claims_of(root)) == fewest_nodes(formula, row)
+        assert len(list(Outliner(Specification((), ())).lines(root))) == fewest_lines(formula, row)
 
 
 def test_extremes_over_stretches_of_every_width():

@@ -1,9 +1,8 @@
 """Running a plan on a trace, in memory that does not grow with the trace."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from mltlkit.common.errors import Error
@@ -76,9 +75,10 @@ def trace_file(path: str, *, read_twice: bool) -> Iterator[TraceFile]:
     import shutil
     import tempfile
 
-    with tempfile.NamedTemporaryFile(prefix="mltlkit-", suffix=".csv") as copy:
+    with ExitStack() as stack:
         try:
-            with open(sys.stdin.fileno() if path == STANDARD_INPUT else path, "rb") as source:
+            with open(os.dup(0) if path == STANDARD_INPUT else path, "rb") as source:
+                copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="mltlkit-", suffix=".csv"))
                 shutil.copyfileobj(source, copy)
             copy.flush()
         except OSError as error:

@@ -5,7 +5,15 @@ import numpy as np
 from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Family, Op
 from mltlkit.harness.analysis.explain.evidence import Evidence
-from mltlkit.harness.analysis.explain.junctions import Choice, Floats, Literal, cheapest, conditions, ways
+from mltlkit.harness.analysis.explain.junctions import (
+    Choice,
+    Floats,
+    Literal,
+    cheapest,
+    conditions,
+    is_link,
+    ways,
+)
 from mltlkit.harness.analysis.explain.steps import Integers, Profile, edges_of
 from mltlkit.harness.analysis.explain.windows import search_of
 
@@ -39,18 +47,24 @@ class Costs:
         """The cheapest operands that give a boolean or counting operator `value` at each of `steps`."""
         counting = node.op.family is Family.COUNT
         count = self.evidence.numbers(node.operands[0]).at(steps) if counting else None
-        return cheapest(ways(node, value, count), lambda literal: self[literal].at(steps))
+        return cheapest(ways(node, value, count), lambda literal: self._lines(node, literal, steps))
 
     def choose_alike(self, node: Formula, value: bool, steps: Integers) -> Choice:
         """Like `choose`, but one operand that serves on all the steps beats two that take turns."""
         each = self.choose(node, value, steps)
         if len(steps) == 1 or node.op.family is Family.COUNT:
             return each
-        worst = cheapest(ways(node, value, None), lambda literal: self[literal].at(steps).max(keepdims=True))
-        lines = sum(self[literal].at(steps[where]).max(initial=0) for literal, where in each.cited)
+        worst = cheapest(
+            ways(node, value, None), lambda literal: self._lines(node, literal, steps).max(keepdims=True)
+        )
+        lines = sum(self._lines(node, literal, steps[where]).max(initial=0) for literal, where in each.cited)
         if worst.cost[0] > lines:
             return each
         return Choice(worst.cost, [(literal, where.repeat(len(steps))) for literal, where in worst.cited])
+
+    def _lines(self, parent: Formula, operand: Literal, steps: Integers) -> Floats:
+        lines: Floats = self[operand].at(steps) - is_link(parent, operand[0])
+        return lines
 
     def _profile(self, node: Formula, value: bool) -> Profile:
         held = self.evidence.where(node, value)

@@ -32,6 +32,11 @@ def conditions(node: Formula) -> tuple[Formula, ...]:
     return node.operands[1:] if node.op.family in (Family.COUNT, Family.MEMORY) else node.operands
 
 
+def is_link(outer: Formula, inner: Formula) -> bool:
+    """`a && b && c` reads as one operator, so its `a && b` takes no line of its own."""
+    return inner.op is outer.op and inner.op in (Op.AND, Op.OR) and not inner.name
+
+
 def ways(node: Formula, value: bool, count: NDArray[Any] | None) -> list[list[Quota]]:
     """The alternative ways to force `value`. `count` is what a counting aggregator compares with."""
     operands = conditions(node)
