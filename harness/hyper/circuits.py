@@ -25,7 +25,7 @@ class Circuit:
         slots = {leaf.ast.value: slot for slot, leaf in enumerate(leaves)}
         # Through the C API: wrapping each node in a Python object would take longer than the traces do.
         context = z3.main_ctx().ref()
-        pending = [(output.ast, None) for output in outputs]
+        pending: list[tuple[Term, list[Term] | None]] = [(output.ast, None) for output in outputs]
         while pending:
             term, children = pending.pop()
             if term.value in slots:

@@ -3,7 +3,7 @@
 import random
 from functools import cache
 
-from mltlkit.common.formula import Formula, walk
+from mltlkit.common.formula import Formula
 from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.plan import Exhaustive
 from mltlkit.harness.hyper.subjects import BUILT_IN, CASE_SECONDS, compile_text, own_faults, subject_for
@@ -32,19 +32,15 @@ def first_failure(
     return None
 
 
-def guess_traces(search: Exhaustive, formula: Formula, fault: Fault) -> Suspect:
+def guess_traces(search: Exhaustive, formula: Formula, fault: Fault, *, finish: bool = True) -> Suspect:
     """For a fault that does not say on which trace it happened, such as a crash."""
     choose = random.Random(0).randrange
     guesses = []
     for guess in range(_GUESSES):
         rows = search.steps - guess // 2 % search.steps
         table = numbered_trace(search.space.atoms, choose(search.traces), rows)
-        guesses.append(Case((formula,), table, Settings(finish=True, block_rows=rows if guess % 2 else 1)))
+        guesses.append(Case((formula,), table, Settings(finish=finish, block_rows=rows if guess % 2 else 1)))
     return Suspect(str(fault), tuple(guesses))
-
-
-def mixes_tenses(formula: Formula) -> bool:
-    return len({node.op.family for node in walk([formula]) if node.op.temporal}) > 1
 
 
 def _in_process(search: Exhaustive, formula: Formula) -> Suspect | None:

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from mltlkit.common.errors import Error
 from mltlkit.common.operators import Op
-from mltlkit.harness.hyper.spaces import CONNECTIVES, DepthSpace, Space, VariationSpace, parse_operators
+from mltlkit.harness.hyper.spaces import (
+    CONNECTIVES,
+    DepthSpace,
+    Space,
+    VariationSpace,
+    mixes_tenses,
+    parse_operators,
+)
 from mltlkit.harness.hyper.subjects import BUILT_IN
 from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
 
@@ -124,6 +131,8 @@ def make_plan(
         examples = scale.examples if random else 0 if wants_space else scale.closing_examples
     toolchain = prepare_toolchain(tools)
     foreign = not (toolchain.compiler.ours and toolchain.monitor.ours)
+    if foreign and exhaustive and mixes_tenses(exhaustive.space.formula(0)):
+        raise Error("--formula mixes past and future, which only mltlkit's own tools can take")
     plan = Plan(ToolChoice(*_absolute(tools)), foreign, exhaustive, examples, seed, shard)
     if plan.task_count == 0:
         tasks = plan._replace(shard=(1, 1)).task_count

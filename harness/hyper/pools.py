@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mltlkit.common.errors import Error
 from mltlkit.common.version import VERSION
@@ -42,7 +42,7 @@ def cluster_pool(address: str) -> Iterator[Pool]:
             '--scheduler needs Dask: install mltlkit with its extra, as in pip install ".[cluster]"'
         ) from None
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise Error(f"--scheduler {address}: cannot connect: {error}") from None
     with client:
@@ -54,7 +54,7 @@ def cluster_pool(address: str) -> Iterator[Pool]:
             # Twice the threads, so that none waits for the network.
             yield Pool(client.get_executor(pure=False), lambda: max(1, 2 * sum(client.nthreads().values())))
         except (KilledWorker, CancelledError, ImportError, OSError) as error:
-            raise Error(f"--scheduler {address}: {error or 'the cluster is gone'}") from None
+            raise Error(f"--scheduler {address}: {str(error) or 'the cluster is gone'}") from None
 
 
 def _release() -> str:

@@ -51,6 +51,10 @@ def parse_operators(text: str) -> tuple[Op, ...]:
     return tuple(op for op in CONNECTIVES if op in chosen)
 
 
+def mixes_tenses(formula: Formula) -> bool:
+    return len({node.op.family for node in walk([formula]) if node.op.temporal}) > 1
+
+
 def _shapes(ops: Sequence[Op], max_bound: int) -> list[Shape]:
     intervals = [(lower, upper) for upper in range(max_bound + 1) for lower in range(upper + 1)]
     timed = [Shape(op, *interval) for interval in intervals for op in ops if op.temporal]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.counterexamples import Counterexample
-from mltlkit.harness.hyper.exhaustive import first_failure, guess_traces, mixes_tenses
+from mltlkit.harness.hyper.exhaustive import first_failure, guess_traces
 from mltlkit.harness.hyper.minimise import minimise
 from mltlkit.harness.hyper.plan import Batch, Plan, Sweep
+from mltlkit.harness.hyper.spaces import mixes_tenses
 from mltlkit.harness.hyper.subjects import judge_alone
 from mltlkit.harness.hyper.worker import Worker, WorkerDied
 from mltlkit.harness.suites.faults import Fault
@@ -51,7 +52,8 @@ def _sweep(worker: Worker, plan: Plan, task: Sweep, most_failures: int) -> TaskR
         try:
             found = worker.call(first_failure, plan.tools, search, waiting)
         except WorkerDied as death:
-            found = death.last_note, guess_traces(search, search.space.formula(death.last_note), death.fault)
+            formula = search.space.formula(death.last_note)
+            found = death.last_note, guess_traces(search, formula, death.fault, finish=not plan.foreign)
         if found:
             failures.append(_confirm(worker, plan, found[1]))
         waiting = waiting[waiting.index(found[0]) + 1 :] if found else []

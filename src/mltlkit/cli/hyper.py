@@ -13,6 +13,7 @@ import click
 
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 from mltlkit.cli.tools import tool_options
+from mltlkit.harness.report.wording import counted
 
 if TYPE_CHECKING:
     from mltlkit.harness.hyper.runner import Runner
@@ -153,7 +154,7 @@ def command(
             )
         finally:
             bar.close()
-            click.echo(_json_summary(runner) if as_json else _summary(runner))
+            click.echo(_json_summary(runner) if as_json else _summary(runner, root))
     if runner.totals.failures:
         sys.exit(EXIT_FINDING)
 
@@ -164,16 +165,14 @@ def _json_summary(runner: "Runner") -> str:
     return json.dumps({**counts, "seconds": round(totals.seconds, 3), "complete": runner.complete})
 
 
-def _summary(runner: "Runner") -> str:
+def _summary(runner: "Runner", root: Path) -> str:
     totals, plan = runner.totals, runner.plan
     shard = "shard {}/{} ".format(*plan.shard) if plan.shard[1] > 1 else ""
-    state = (
-        "complete"
-        if runner.complete
-        else f"CUT SHORT after {totals.finished_tasks:,} of {plan.task_count:,} tasks"
+    cut_short = f"CUT SHORT after {totals.finished_tasks:,} of {counted(plan.task_count, 'task')}"
+    text = (
+        f"{shard}{'complete' if runner.complete else cut_short}: {counted(totals.formulas, 'formula')}, "
+        f"{counted(totals.cases, 'case')}, {totals.failures:,} failed, in {totals.seconds:.1f} s"
     )
-    skipped = f"; left out {totals.skipped:,} formulas that mix past and future" if totals.skipped else ""
-    return (
-        f"{shard}{state}: {totals.formulas:,} formulas, {totals.cases:,} cases, "
-        f"{totals.failures:,} failed, in {totals.seconds:.1f} s{skipped}"
-    )
+    if totals.skipped:
+        text += f"\nleft out for mixing past and future: {counted(totals.skipped, 'formula')}"
+    return f"{text}\ncounterexamples are in {root}" if totals.failures else text

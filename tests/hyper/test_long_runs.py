@@ -1,0 +1,142 @@
+"""However a run is cut, killed or spread out, each formula is counted once."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from mltlkit.common.errors import Error
+from mltlkit.harness.hyper.plan import SpaceOptions, make_plan
+from mltlkit.harness.hyper.progress import Progress, load_checkpoint, save_checkpoint
+from mltlkit.harness.hyper.subjects import BUILT_IN
+from mltlkit.harness.hyper.tasks import TaskResult
+from support.places import SCRIPTS
+
+SPACE = ["--depth=2", "--atoms=2", "--max-bound=0", "--steps=5", "--ops=!,&&,U"]
+BELOW = 2 + 2 + 2 * 2**2
+FORMULAS = 2 + BELOW + 2 * BELOW**2
+WHOLE = {"formulas": FORMULAS, "cases": FORMULAS * 4**5, "failures": 0, "complete": True}
+
+
+def counts(summary):
+    assert summary.pop("seconds") >= 0
+    return summary
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return result
+
+
+@contextmanager
+def started(folder, *command):
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def start_hyper(folder, *options):
+    return started(folder, SCRIPTS / "hyper_test", "--json", "--checkpoint=run.json", *options)
+
+
+def formulas_done(folder):
+    path = folder / "run.json"
+    return json.loads(path.read_text())["done"]["formulas"] if path.exists() else 0
+
+
+def test_a_killed_run_resumes(hyper, tmp_path):
+    with start_hyper(tmp_path, *SPACE, "--jobs=1"):
+        wait_until(lambda: formulas_done(tmp_path))
+    assert 0 < formulas_done(tmp_path) < FORMULAS
+    for _ in range(2):
+        assert counts(hyper(*SPACE, "--checkpoint=run.json", "--jobs=2").summary) == WHOLE
+
+
+def test_an_interrupted_run_is_not_complete(tmp_path):
+    with start_hyper(tmp_path, "--depth=2", "--max-bound=0", "--steps=2", "--jobs=1") as process:
+        wait_until(lambda: formulas_done(tmp_path))
+        process.send_signal(signal.SIGINT)
+        assert json.loads(process.communicate()[0])["complete"] is False
+        assert process.returncode == 130
+
+
+def test_a_run_out_of_time_is_not_complete(hyper):
+    summary = hyper(*SPACE, "--jobs=1", "--time-budget=0.05").summary
+    assert summary["complete"] is False
+    assert summary["formulas"] < FORMULAS
+
+
+@pytest.mark.parametrize(
+    "option", ["--shard=0/2", "--shard=3/2", "--shard=2", "--r2u2=absent", "--checkpoint=a/b"]
+)
+def test_bad_options(hyper, option):
+    assert hyper(option, status=2).stdout == ""
+
+
+PLAN = make_plan(BUILT_IN, SpaceOptions())
+
+
+def test_tasks_that_finish_out_of_order_are_kept(tmp_path):
+    progress = Progress()
+    for position in (3, 1, 0):
+        progress.finish(position, TaskResult(4, 40, 0, []))
+    save_checkpoint(tmp_path / "run.json", PLAN, progress)
+    assert load_checkpoint(tmp_path / "run.json", PLAN) == Progress(12, 120, frontier=2, ahead=[3])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "checkpoint version 2"),
+        ('"steps": 8', '"steps": 7', "another run: its steps is 7, not 8"),
+        ('"shard": "1/1"', '"shard": "1/2"', "another run: its shard"),
+        ('"frontier": 0', '"frontier": 9999', "damaged"),
+        ('"cases": 0', '"cases": "0"', "damaged"),
+        ('"ahead": []', '"ahead": [2, 2]', "damaged"),
+        ("hyper checkpoint", "suite", "not a checkpoint"),
+        ("}\n}", "", "not a checkpoint"),
+    ],
+)
+def test_a_checkpoint_that_does_not_fit_is_refused(tmp_path, old, new, message):
+    path = tmp_path / "run.json"
+    save_checkpoint(path, PLAN, Progress())
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(Error, match=message):
+        load_checkpoint(path, PLAN)
+
+
+def test_a_cluster_survives_the_death_of_a_worker(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "scheduler_port": 0}
+    with ExitStack() as stack:
+        cluster = stack.enter_context(
+            distributed.LocalCluster(
+                n_workers=0,
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                **loopback,
+            )
+        )
+        address = cluster.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1", "--no-nanny"]
+        command += ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        doomed = stack.enter_context(started(tmp_path, *command))
+        process = stack.enter_context(start_hyper(tmp_path, *SPACE, f"--scheduler={address}"))
+        # While it is the only worker, and has a task in hand.
+        wait_until(lambda: formulas_done(tmp_path))
+        wait_until(lambda: any(worker.processing for worker in list(cluster.scheduler.workers.values())))
+        doomed.kill()
+        doomed.wait()
+        assert formulas_done(tmp_path) < FORMULAS
+        stack.enter_context(started(tmp_path, *command))
+        assert counts(json.loads(process.communicate(timeout=200)[0])) == WHOLE
+        assert process.returncode == 0
