@@ -1,5 +1,6 @@
 """A trace's verdicts as bool arrays, which stay packed until they are asked for."""
 
+from threading import Lock
 from typing import Unpack
 
 import numpy as np
@@ -32,6 +33,7 @@ class Bits(Sink["Bits"]):
             self._room = ffi.from_buffer("uint64_t[]", np.empty(count * lib.mltl_bits_room(steps), np.uint64))
         self.context = owned(lib.mltl_bits_new(count, self._max_steps, self._room), lib.mltl_bits_free)
         self._slab = np.empty(0, np.bool_)
+        self._slab_lock = Lock()
         self._still_packed = 0
 
     def check(self) -> None:
@@ -51,10 +53,11 @@ class Bits(Sink["Bits"]):
 
     def __getitem__(self, id: int) -> NDArray[np.bool_]:
         packed = self.context.of[range(len(self))[id]]
-        if len(self._slab) < packed.decided:
-            self._slab = np.empty(max(packed.decided, min(self._still_packed, _SLAB_BYTES)), np.bool_)
-        array, self._slab = np.split(self._slab, [packed.decided])
-        self._still_packed -= packed.decided
+        with self._slab_lock:
+            if len(self._slab) < packed.decided:
+                self._slab = np.empty(max(packed.decided, min(self._still_packed, _SLAB_BYTES)), np.bool_)
+            array, self._slab = np.split(self._slab, [packed.decided])
+            self._still_packed -= packed.decided
         lib.mltl_bits_unpack(ffi.addressof(packed), ffi.from_buffer("uint8_t[]", array))
         return array
 

@@ -96,6 +96,7 @@ def test_arrays_and_rows_refuse_the_same_values(spec, name, value, cause):
     ("trace", "cause"),
     [
         (COLUMNS | {"alt": [1.0]}, "differ in length: 'alt' has 1 values and '.*' has 3"),
+        (dict.fromkeys(COLUMNS, np.arange(70_000) // 34_000), "row 68000: error: column 'armed': 2 is not"),
         (COLUMNS | {"alt": 1.0}, "column 'alt': it needs one value for each row"),
         (COLUMNS | {"alt": np.zeros((3, 1))}, r"has the shape \(3, 1\)"),
         (COLUMNS | {"alt": [T, F, T]}, "True is not a float"),

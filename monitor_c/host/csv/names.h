@@ -15,6 +15,10 @@ typedef struct mltl_names {
 } mltl_names;
 
 mltl_text mltl_text_of(const char *text);
+/* `word` is a literal in lower case. Its length rules out most cells at once. */
+#define MLTL_IS_WORD(cell, word)                                                                             \
+    ((cell).length == sizeof word - 1 && mltl_same_but_for_case(cell, mltl_text_of(word)))
+
 bool mltl_same_text(mltl_text a, mltl_text b);
 bool mltl_same_but_for_case(mltl_text a, mltl_text b);
 

@@ -95,10 +95,9 @@ static double convert(const char *at, const char *end, int exponent) {
 }
 
 static bool parse_word(mltl_text word, double *value) {
-    bool is_nan = mltl_same_but_for_case(word, mltl_text_of("nan"));
+    bool is_nan = MLTL_IS_WORD(word, "nan");
     *value = is_nan ? NAN : INFINITY;
-    return is_nan || mltl_same_but_for_case(word, mltl_text_of("inf")) ||
-           mltl_same_but_for_case(word, mltl_text_of("infinity"));
+    return is_nan || MLTL_IS_WORD(word, "inf") || MLTL_IS_WORD(word, "infinity");
 }
 
 bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number) {

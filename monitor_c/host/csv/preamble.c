@@ -219,6 +219,10 @@ mltl_reading mltl_read_preamble(mltl_reader *reader) {
                          "no row ends within the limit of %u MiB for a line and for the text above "
                          "the first row",
                          MLTL_MAX_LINE_BYTES >> 20);
+    line unknown = header.start ? header : title;
+    if (unknown.start && !unknown.names && memchr(unknown.start, 0, (size_t)(unknown.end - unknown.start)))
+        return mltl_fail(reader, unknown.number,
+                         "this is not CSV text: unpack the trace, or export it as CSV in UTF-8");
     if (!header.start && title.start)
         return mltl_fail(reader, title.number,
                          "%s is neither a row nor a header for the rows below; a trace "

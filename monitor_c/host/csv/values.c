@@ -4,10 +4,6 @@
 #include "numbers.h"
 #include "state.h"
 
-static bool is_word(mltl_text cell, const char *word) {
-    return mltl_same_but_for_case(cell, mltl_text_of(word));
-}
-
 /* By its exact name, or by the only one that differs just in case. */
 static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell) {
     if (!signal->member_count || mltl_is_digit(*cell.text)) return NULL;
@@ -35,7 +31,8 @@ static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *sign
     }
     if (signal->type == MLTL_BOOL && *cell.text > '9') {
         number->value = cell.length == 4;
-        return is_word(cell, cell.length == 4 ? "true" : "false") ? MLTL_CELL_FINE : MLTL_CELL_UNREADABLE;
+        return MLTL_IS_WORD(cell, "true") || MLTL_IS_WORD(cell, "false") ? MLTL_CELL_FINE
+                                                                         : MLTL_CELL_UNREADABLE;
     }
     if (!mltl_parse_number(cell, reader->separator != ',', number)) return MLTL_CELL_UNREADABLE;
 
@@ -82,16 +79,20 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
     return MLTL_CELL_FINE;
 }
 
+static bool marks_a_gap(mltl_text cell) {
+    /* A spreadsheet's errors start with a #, which the caller has taken off. */
+    return MLTL_IS_WORD(cell, "n/a") || MLTL_IS_WORD(cell, "na") || MLTL_IS_WORD(cell, "null") ||
+           MLTL_IS_WORD(cell, "none") || MLTL_IS_WORD(cell, "-") || MLTL_IS_WORD(cell, "?") ||
+           MLTL_IS_WORD(cell, "div/0!") || MLTL_IS_WORD(cell, "value!") || MLTL_IS_WORD(cell, "ref!") ||
+           MLTL_IS_WORD(cell, "name?") || MLTL_IS_WORD(cell, "num!");
+}
+
 /* Whether a cell belongs in a row rather than in a header, when its column is not yet known. What stands for
  * a missing value counts too, so that a first row with a gap is reported and not taken for a header. */
 bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator) {
-    static const char *const words[] = {
-        "true", "false",  "n/a",    "na",   "null",  "none", "-",
-        "?",    "div/0!", "value!", "ref!", "name?", "num!"}; /* these after a # */
     mltl_number number;
     if (cell.length == 0) return false;
     if (mltl_parse_number(cell, separator != ',', &number)) return true;
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (is_word(cell, words[i])) return true;
+    if (MLTL_IS_WORD(cell, "true") || MLTL_IS_WORD(cell, "false") || marks_a_gap(cell)) return true;
     return mltl_find_names(reader->member_names, cell).count > 0;
 }

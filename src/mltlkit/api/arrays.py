@@ -15,6 +15,7 @@ from mltlkit.monitor_c.feeding import Arrays
 from mltlkit.monitor_c.tables import DTYPES
 
 _PLACE = "trace"
+_PIECE_BYTES = 256 << 10
 
 
 def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
@@ -68,14 +69,24 @@ def _checked_column(column: Any, signal: Signal, hold: bool) -> NDArray[Any]:
     if values.dtype.kind == "b":
         if signal.type is not Type.BOOL and len(values):
             checked_value(values[0], signal, _row(0))
-    elif signal.type in RANGES and len(values) and not _all_fit(values, *RANGES[signal.type]):
-        low, high = RANGES[signal.type]
-        wide = values.astype(np.longdouble)
-        row = ((wide < low) | (wide > high) | (wide != np.trunc(wide))).argmax()
-        checked_value(values[row], signal, _row(row))
-    if signal.type is Type.BOOL and values.itemsize == 1:
-        return values.view(np.bool_)
+    elif signal.type in RANGES and values.dtype != DTYPES[signal.type]:
+        return _narrow(values, signal)
     return values.astype(DTYPES[signal.type], copy=False)
+
+
+def _narrow(values: NDArray[Any], signal: Signal) -> NDArray[Any]:
+    """Converts numbers to bools or ints, in pieces that stay in the cache between the check and the copy."""
+    low, high = RANGES[signal.type]
+    narrow = np.empty(len(values), DTYPES[signal.type])
+    stride = _PIECE_BYTES // values.itemsize
+    for first in range(0, len(values), stride):
+        piece = values[first : first + stride]
+        if not _all_fit(piece, low, high):
+            wide = piece.astype(np.longdouble)
+            row = first + ((wide < low) | (wide > high) | (wide != np.trunc(wide))).argmax()
+            checked_value(values[row], signal, _row(row))
+        narrow[first : first + stride] = piece
+    return narrow
 
 
 def _row(index: int | np.integer[Any]) -> str:
