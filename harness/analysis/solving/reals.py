@@ -21,6 +21,7 @@ from mltlkit.harness.semantics.known_values import PLAIN_ARITHMETIC
 
 # Wishes are given up from the first rank to the last, and only those that stand in the way.
 _LOOKS, _ROUNDING = range(2)
+_PATIENCE = 20  # rounds of that, after which a whole rank goes at once
 _CLEAR_MARGIN = Fraction(1, 100)
 _ROUNDING_MARGIN = Fraction(1, 10**9)
 _LARGEST_EXPANDED_POWER = 4
@@ -38,10 +39,12 @@ def propose(question: Question, window: Window, budget: Budget) -> Table | None:
         ranks[switch] = rank
     if not budget.satisfiable(solver):
         return None
+    rounds = 0
     while not budget.satisfiable(solver, list(ranks)):
-        core = list(solver.unsat_core())
-        first = min(ranks[switch] for switch in core)
-        for switch in [switch for switch in core if ranks[switch] == first]:
+        rounds += 1
+        blamed = list(solver.unsat_core() if rounds <= _PATIENCE else ranks)
+        first = min(ranks[switch] for switch in blamed)
+        for switch in [switch for switch in blamed if ranks[switch] == first]:
             del ranks[switch]
     return encoder.table(solver.model())
 
