@@ -22,7 +22,8 @@ _NUMBERS = {
 _STRETCHES = (1.5, 1.5, 4, 20, 70, 300)
 _SPANS = (2, 3, 5, *WORD_EDGES, 1000, 5000)
 _VAST_SPANS = (2**31 - 20, 2**32 - 20, 2**33)  # past which TAU, and any 32-bit step number, wraps
-_MOST_CUTS = 6
+_MOST_ROWS = (10, 40, 130, 300, 700, 700, 1500, 1500)
+_FOREIGN_MOST_ROWS = (4, 8, 8, 16, 16, 32)
 
 
 def _settings(**chosen: Any) -> Settings:
@@ -30,7 +31,7 @@ def _settings(**chosen: Any) -> Settings:
     return Settings(**chosen)
 
 
-_MOST_ROWS = st.sampled_from([700, 1500, 300, 130, 40, 10])
+_BLOCK_ROWS = st.sampled_from([2, 3, 7, 100, 1000, *WORD_EDGES])
 _SETTINGS = st.builds(
     _settings,
     cse=st.sampled_from([True, True, False]),
@@ -38,30 +39,42 @@ _SETTINGS = st.builds(
     aux=st.booleans(),
     scq_constant=st.sampled_from([0, 0, 0, 0, 1, 70]),
     float_epsilon=st.sampled_from([None, 0.0, 0.5]),
-    block_rows=st.one_of(st.just(1), st.sampled_from([None, 2, 3, 7, 100, 1000, *WORD_EDGES])),
 )
 _FOREIGN_SETTINGS = st.builds(_settings, cse=st.booleans(), rewrite=st.booleans())
 
 
 @st.composite
 def examples(draw: st.DrawFn, foreign: bool) -> list[Case]:
-    """One spec on a trace and on some of its prefixes, where an early or late verdict would show."""
+    """One spec on several traces. An early or late verdict shows at the end of one that is left open."""
     formulas = draw(requirements(foreign))
-    most_rows = 30 if foreign else draw(_MOST_ROWS)
-    spans = () if foreign else draw(st.sampled_from([(), (), _SPANS, _SPANS + _VAST_SPANS]))
+    signals = _signals(formulas)
     # Drawing each cell would take longer than checking it. The minimiser shrinks the trace instead.
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    if foreign:
+        settings = draw(_FOREIGN_SETTINGS)
+        return [Case(formulas, _table(random, signals, rows, ()), settings) for rows in _FOREIGN_MOST_ROWS]
+    settings = draw(_SETTINGS)
+    spans = draw(st.sampled_from([(), (), _SPANS, _SPANS + _VAST_SPANS]))
+    return [
+        Case(
+            formulas,
+            _table(random, signals, random.choice(_MOST_ROWS), spans),
+            settings._replace(block_rows=block_rows, finish=finish),
+        )
+        for block_rows in (None, 1, draw(_BLOCK_ROWS))
+        for finish in (False, True)
+    ]
+
+
+def _table(
+    random: np.random.Generator, signals: dict[str, Type], most_rows: int, spans: tuple[int, ...]
+) -> Table:
     rows = int(random.integers(most_rows // 2, most_rows))
-    columns = {name: _column(random, kind, rows) for name, kind in _signals(formulas).items()}
     lengths = np.ones(rows, np.int64)
     if spans:
         places = random.integers(rows, size=random.integers(1, 12))
         lengths[places] = random.choice(spans, len(places))
-    case = Case(
-        formulas, Table(columns, lengths.cumsum() - 1), draw(_FOREIGN_SETTINGS if foreign else _SETTINGS)
-    )
-    cuts = {rows, *random.integers(1, rows + 1, _MOST_CUTS).tolist()}
-    return [case.prefix(cut) for cut in sorted(cuts)]
+    return Table({name: _column(random, kind, rows) for name, kind in signals.items()}, lengths.cumsum() - 1)
 
 
 def _signals(formulas: tuple[Formula, ...]) -> dict[str, Type]:

@@ -42,10 +42,6 @@ class Case(NamedTuple):
     def with_settings(self, **changes: object) -> "Case":
         return self._replace(settings=self.settings._replace(**changes))  # type: ignore[arg-type]
 
-    def prefix(self, rows: int) -> "Case":
-        columns = {name: column[:rows] for name, column in self.table.columns.items()}
-        return self._replace(table=Table(columns, self.table.ends[:rows]))
-
     def endings(self, can_finish: bool) -> Iterator["Case"]:
         """The trace left open, then declared over."""
         yield self

@@ -49,21 +49,20 @@ def search_randomly(note: Note, tools: ToolChoice, foreign: bool, batch: Batch) 
         verbosity=Verbosity.quiet,
     )
     @given(examples(foreign))
-    def check(prefixes: list[Case]) -> None:
+    def check(cases: list[Case]) -> None:
         nonlocal tried, shrinks_left
-        formulas = len(prefixes[0].formulas)
+        formulas = len(cases[0].formulas)
         if tried.suspect is None:
             tried = tried._replace(formulas=tried.formulas + formulas)
         elif (shrinks_left := shrinks_left - 1) < 0:
             raise _ShrunkEnough
-        for prefix in prefixes:
+        for case in cases:
             if tried.suspect is None:
                 tried = tried._replace(cases=tried.cases + formulas)
-            for case in prefix.endings(subject.can_finish and prefix is prefixes[-1]):
-                note((tried, case))
-                if fault := subject.judge(case):
-                    tried = tried._replace(suspect=Suspect(str(fault), (case,)))
-                    raise _Failed
+            note((tried, case))
+            if fault := subject.judge(case):
+                tried = tried._replace(suspect=Suspect(str(fault), (case,)))
+                raise _Failed
 
     # Hypothesis keeps caches, which do not belong in the user's folder.
     with TemporaryDirectory(prefix="mltlkit-hyper-") as home, contextlib.suppress(_Failed, _ShrunkEnough):

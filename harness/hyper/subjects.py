@@ -55,7 +55,7 @@ class BuiltIn(Subject):
     def _logs(self, case: Case) -> Iterator[tuple[str, Log]]:
         finish, block_rows = case.settings.finish, case.settings.block_rows
         with cpu_limit(CASE_SECONDS), own_faults():
-            program = compile_text(case.text, case.settings._replace(finish=False))
+            program = compile_text(case.text, case.settings._replace(finish=False, block_rows=None))
             outcome = run_runs(program, case.table, finish=finish, block_rows=block_rows)
             logs = [("", log_of(run for runs in outcome.verdicts for run in runs.as_list()))]
             if block_rows == 1 and finish:

@@ -100,8 +100,7 @@ class Copy:
     def _write(self, path: Path, text: str) -> None:
         path.write_text(text)
         if path.suffix == ".py":
-            # Cached bytecode is known by size and whole seconds, which an edit may leave as they were.
-            shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
+            # Also renews the cached bytecode, which an edit within the same second might not.
             self._must(sys.executable, "-m", "py_compile", str(path))
         else:
             self._build()
@@ -114,7 +113,7 @@ class Copy:
         self._must("cc", "-shared", "native.o", *objects, "-lm", "-o", str(monitor / "_native.so"))
 
     def _run(self, *command: str) -> "subprocess.CompletedProcess[str]":
-        environment = {**os.environ, "PYTHONPATH": str(self._folder)}
+        environment = {**os.environ, "PYTHONPATH": str(self._folder), "PYTHONDONTWRITEBYTECODE": ""}
         return subprocess.run(command, cwd=self._folder, env=environment, capture_output=True, text=True)
 
     def _must(self, *command: str) -> str:

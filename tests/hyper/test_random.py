@@ -39,11 +39,11 @@ def test_the_examples_reach_every_feature():
     seen = []
 
     @settings(
-        max_examples=300, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+        max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
     )
     @given(examples(foreign=False))
-    def draw(prefixes):
-        seen.append(features(prefixes[-1]))
+    def draw(cases):
+        seen.extend(map(features, cases))
 
     draw()
     assert [name for name in seen[0] if not any(each[name] for each in seen)] == []
