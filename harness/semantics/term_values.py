@@ -78,6 +78,7 @@ _LOGIC: dict[Op, Callable[[Sequence[Term]], Term]] = {
     Op.FOREACH: all_of,
     Op.FORSOME: any_of,
 }
+_CARDINALITY = {Op.FOREXACTLY: z3.PbEq, Op.FORATLEAST: z3.PbGe, Op.FORATMOST: z3.PbLe}
 _INT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
     **PLAIN_ARITHMETIC,
     Op.ABS: lambda value: z3.If(value < 0, -value, value),
@@ -98,14 +99,21 @@ _FLOAT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
 _FLOAT_COMPARISONS: dict[Op, Callable[[Any, Any], Term]] = {**COMPARISONS, Op.EQ: z3.fpEQ, Op.NE: z3.fpNEQ}
 
 
+def _counted(op: Op, count: Term, bits: Sequence[Term]) -> Term:
+    known = known_value(count)
+    if known is not None and 0 <= known <= len(bits):
+        # z3 solves its own cardinality constraints far faster than a chain of adders.
+        return _CARDINALITY[op]([(as_term(bit), 1) for bit in bits], known)
+    one, zero = literal(1, Type.INT), literal(0, Type.INT)
+    return COMPARISONS[COUNTS[op]](sum((z3.If(bit, one, zero) for bit in bits), zero), count)
+
+
 def compute(op: Op, operands: Sequence[Term], epsilon: float) -> Term:
     """Any operator that needs nothing but its operands on the same row."""
     if op in _LOGIC:
         return _LOGIC[op](operands)
     if op.family is Family.COUNT:
-        one, zero = literal(1, Type.INT), literal(0, Type.INT)
-        satisfying = sum((z3.If(bit, one, zero) for bit in operands[1:]), zero)
-        return COMPARISONS[COUNTS[op]](satisfying, operands[0])
+        return _counted(op, operands[0], operands[1:])
     floats = z3.is_fp(operands[0])
     if op.family is Family.ARITHMETIC:
         return (_FLOAT_ARITHMETIC if floats else _INT_ARITHMETIC)[op](*operands)

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+import z3
 
 from mltlkit.common.formula import apply, signal
 from mltlkit.common.operators import Op
@@ -126,3 +127,11 @@ def test_epsilon_zero_closes_the_gap():
 def test_no_answer_is_unknown(text, timeout, reason):
     answer = find(text, timeout=timeout)
     assert isinstance(answer, Unknown) and reason in answer.reason
+
+
+def test_running_out_of_memory_is_unknown(monkeypatch):
+    def check(*_):
+        raise z3.Z3Exception(b"max. memory exceeded")
+
+    monkeypatch.setattr(z3.Solver, "check", check)
+    assert find("p && !p") == Unknown("the solver ran out of memory")

@@ -84,8 +84,6 @@ class _RowCheck:
         self._exact = WindowEncoder(
             Question(together, epsilon, budget), Window(range(self._memory + 1), True)
         )
-        self._solver = z3.SimpleSolver()
-        self._solver.set("core.minimize", True)
         self._possible: set[tuple[int, _Mix]] = set()
 
     def lemmas(self, encoder: WindowEncoder, model: z3.ModelRef) -> Iterator[Term]:
@@ -111,9 +109,12 @@ class _RowCheck:
         literals = [
             as_term(_literal(self._exact.column(self._meanings[atom])[row], value)) for atom, value in mix
         ]
-        if self._budget.satisfiable(self._solver, literals):
+        # Not kept: a solver takes a megabyte, and an array may need thousands of checks.
+        solver = z3.SimpleSolver()
+        solver.set("core.minimize", True)
+        if self._budget.satisfiable(solver, literals):
             return ()
-        core = {literal.get_id() for literal in self._solver.unsat_core()}
+        core = {literal.get_id() for literal in solver.unsat_core()}
         return tuple(pair for pair, literal in zip(mix, literals, strict=True) if literal.get_id() in core)
 
 

@@ -34,7 +34,12 @@ class Budget:
         solver.set(timeout=int(self.seconds_left() * 1000) + 1, max_memory=_MAX_MEGABYTES)
         # z3 would take Ctrl-C for the end of this one attempt, and the search would go on.
         solver.set(ctrl_c=False)
-        answer = solver.check(*assumptions)
+        try:
+            answer = solver.check(*assumptions)
+        except z3.Z3Exception as error:
+            if "memory" not in str(error):
+                raise
+            raise GaveUp("the solver ran out of memory") from None
         if answer == z3.unknown:
             self.seconds_left()
             raise GaveUp(f"the solver gave up ({solver.reason_unknown()})")
