@@ -1,6 +1,7 @@
 """How far a run has come, and the checkpoint file that keeps this."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,7 @@ def load_checkpoint(path: Path, plan: Plan) -> Progress:
         raise Error(f"{path}: not a checkpoint of the hyper tester, or a damaged one")
     if content.get("version") != FORMAT_VERSION:
         raise Error(
-            f"{path}: checkpoint version {content.get('version')}; this release reads {FORMAT_VERSION}"
+            f"{path}: checkpoint version {content.get('version')!r}; this release reads {FORMAT_VERSION}"
         )
     run, done = content.get("run"), content.get("done")
     if not isinstance(run, dict) or not isinstance(done, dict):
@@ -106,6 +107,7 @@ def _is_sound(done: dict[str, Any], tasks: int) -> bool:
     return (
         all(type(count) is int and count >= 0 for count in counts)
         and type(done["seconds"]) in (int, float)
+        and 0 <= done["seconds"] < math.inf
         and frontier <= tasks
         and len(set(ahead)) == len(ahead)
         and all(frontier < position < tasks for position in ahead)

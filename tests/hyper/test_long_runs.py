@@ -101,6 +101,7 @@ def test_tasks_that_finish_out_of_order_are_kept(tmp_path):
         ('"shard": "1/1"', '"shard": "1/2"', "another run: its shard"),
         ('"frontier": 0', '"frontier": 9999', "damaged"),
         ('"cases": 0', '"cases": "0"', "damaged"),
+        ('"seconds": 0.0', '"seconds": NaN', "damaged"),
         ('"ahead": []', '"ahead": [2, 2]', "damaged"),
         ("hyper checkpoint", "suite", "not a checkpoint"),
         ("}\n}", "", "not a checkpoint"),
