@@ -44,7 +44,7 @@ $(BUILD)/fuzz-%: $(BUILD)/fuzz/%.o $(OBJECTS)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -lm -o $@
 
 run-%: $(BUILD)/fuzz-%
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -max_len=4096 -len_control=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
 
 clean:
