@@ -1,8 +1,8 @@
 """The table of rewrite rules.
 
 A rule must keep every verdict and the row at which it appears, however far its operands lag, with and without
---finish. That rules out many laws of two-valued logic, associativity among them. The tests look for the
-formulas on which each row of RULES fires, and have z3 prove it on those.
+--finish. That rules out many laws of two-valued logic, associativity among them. The tests list every
+small formula on which a row of RULES fires, and have z3 prove it on each.
 """
 
 from collections.abc import Callable
@@ -74,10 +74,11 @@ def _constant_goal(formula: Formula, facts: Facts) -> Formula | None:
 
 
 def _needless_guard(formula: Formula, facts: Facts) -> Formula | None:
-    """`true U q` and `!q U q` are `F q`."""
+    """`true U q` and `!q U q` are `F q`. `!q S q` is not `O q` if q lags: O can look past an undecided q."""
     guard, goal = formula.operands
     universal = is_universal(formula.op)
-    if truth_of(guard) is (not universal) or facts.opposite(guard, goal):
+    waits_alike = formula.op.family is Family.FUTURE or not goal.temporal
+    if truth_of(guard) is (not universal) or (waits_alike and facts.opposite(guard, goal)):
         return Window(_WINDOW_OF[formula.op.family, universal], formula.lower, formula.upper, goal).formula()
     return None
 

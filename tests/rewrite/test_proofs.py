@@ -1,8 +1,7 @@
-"""z3 proves each rule on small formulas on which it fires. MLTLKIT_TEST_EFFORT multiplies how many."""
+"""z3 proves each rule on every small shape on which it fires. MLTLKIT_TEST_EFFORT widens the bounds."""
 
-import random
 from functools import cache
-from itertools import product
+from itertools import combinations_with_replacement, count, product
 
 import pytest
 import z3
@@ -10,6 +9,8 @@ import z3
 from mltlkit.common.formula import apply, constant, signal, walk
 from mltlkit.common.operators import Op
 from mltlkit.common.printer import formula_text
+from mltlkit.common.specification import Requirement, Specification
+from mltlkit.compiler.backend.lower import lower
 from mltlkit.compiler.rewrite.facts import Facts
 from mltlkit.compiler.rewrite.rules import RULES
 from mltlkit.harness.semantics.encoder import abstract_operand
@@ -21,12 +22,13 @@ from support.random_specs import EFFORT
 # Operands are unconstrained, so the last steps of this trace stand for every trace's end. The short ones are
 # for windows that reach past both ends at once.
 LENGTHS = (1, 3, 7)
-INTERVALS = [(lower, upper) for lower in range(4) for upper in range(lower, 4)]
-INSTANCES = 24 * EFFORT
+INTERVALS = list(combinations_with_replacement(range(3 if EFFORT == 1 else 4), 2))
 
 # Each of these stands for any subformula at all, however far it lags. To a rule it only looks temporal.
 LAGGING = {apply(Op.UNTIL, signal(name), signal("z"), upper=1): name for name in "pq"}
-LEAVES = [*LAGGING, signal("a"), signal("b"), constant(True), constant(False)]
+P, Q = LAGGING
+A, B = signal("a"), signal("b")
+CONSTANTS = [constant(True), constant(False)]
 WINDOWS = [op for op in Op if op.temporal and op.arity == 1]
 
 
@@ -60,47 +62,54 @@ def can_differ(before, after, finish, lagging=LAGGING):
     return answer == z3.sat
 
 
-def with_interval(rng, op, *operands):
-    lower, upper = rng.choice(INTERVALS) if op.temporal else (0, 0)
-    return apply(op, *operands, lower=lower, upper=upper)
+def with_intervals(op, *operands):
+    intervals = INTERVALS if op.temporal else [(0, 0)]
+    return [apply(op, *operands, lower=near, upper=far) for near, far in intervals]
 
 
-def candidate(rng, op):
-    """`op` over leaves and windows, which often have their operator, interval or operand in common."""
+def negations(formulas):
+    return [apply(Op.NOT, formula) for formula in formulas]
 
-    def negated_at_times(formula):
-        return apply(Op.NOT, formula) if rng.random() < 0.25 else formula
 
-    leaf = rng.choice(LEAVES)
-    model = with_interval(rng, rng.choice(WINDOWS), leaf)
+def operands_over(leaves, op):
+    """Leaves and, where rules look that deep, windows on them. Anything deeper is a lagging leaf."""
+    windows = [each for kind in WINDOWS for leaf in leaves for each in with_intervals(kind, leaf)]
+    looks_inside = op.arity == 1 or op in (Op.AND, Op.OR, Op.IMPLIES)
+    return [*leaves, *CONSTANTS, *(windows + negations(windows) if looks_inside else [])]
 
-    def operand():
-        inner = negated_at_times(leaf if rng.random() < 0.5 else rng.choice(LEAVES))
-        kind = model.op if rng.random() < 0.6 else rng.choice(WINDOWS)
-        alike = apply(kind, inner, lower=model.lower, upper=model.upper)
-        return negated_at_times(rng.choice([inner, alike, with_interval(rng, kind, inner)]))
 
-    return with_interval(rng, op, *(operand() for _ in range(op.arity)))
+def shapes(op):
+    """The second operand's leaf is the first one's, its negation or another, and may lag or not."""
+    firsts = operands_over([P, A, *negations([P, A] if op.arity == 1 else [])], op)
+    seconds = operands_over([P, A, *negations([P, A]), Q, B], op)
+    for operands in product(*[firsts, seconds][: op.arity]):
+        yield from with_intervals(op, *operands)
+
+
+def up_to_duality(*formulas):
+    """Equal for formulas that differ only in where their negations are written."""
+    graph = lower(Specification((), tuple(map(Requirement, count(), formulas))), share=True)
+    flip = graph.roots[0].negated
+    return graph.nodes, tuple((root.node, root.negated != flip) for root in graph.roots)
 
 
 @cache
-def instances(rule):
-    """Pairs of a formula and its replacement, for each operator that the rule is shown."""
-    rng = random.Random(rule.name)
-    found = []
-    for op in rule.ops:
-        formulas = (candidate(rng, op) for _ in range(5000 * EFFORT))
-        pairs = ((formula, rule.rewrite(formula, Facts([formula]))) for formula in formulas)
-        fired = (pair for pair in pairs if pair[1] is not None)
-        found += [next(fired) for _ in range(INSTANCES // len(rule.ops))]
+def firings(op):
+    """For each rule, the formulas with `op` on top that it fires on, and their replacements."""
+    found = {rule: [] for rule in RULES if op in rule.ops}
+    for formula in shapes(op):
+        facts = Facts([formula])
+        for rule, pairs in found.items():
+            if replacement := rule.rewrite(formula, facts):
+                pairs.append((formula, replacement))
     return found
 
 
-@pytest.mark.parametrize(
-    ("rule", "finish"), list(product(RULES, [False, True])), ids=lambda it: getattr(it, "name", it)
-)
-def test_a_rule_keeps_every_verdict_and_its_row(rule, finish):
-    for before, after in instances(rule):
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_a_rule_keeps_every_verdict_and_its_row(rule):
+    assert all(firings(op)[rule] for op in rule.ops)
+    distinct = {up_to_duality(*pair): pair for op in rule.ops for pair in firings(op)[rule]}
+    for (before, after), finish in product(distinct.values(), [False, True]):
         assert not can_differ(before, after, finish), f"{formula_text(before)} to {formula_text(after)}"
 
 
@@ -110,6 +119,7 @@ def test_a_rule_keeps_every_verdict_and_its_row(rule, finish):
         ("G[0,1] p && G[0,1] q", "G[0,1] (p && q)", [False]),
         ("(p && a) && b", "p && (a && b)", [False]),
         ("p || !p", "true", [False]),
+        ("!p S[0,2] p", "O[0,2] p", [False]),
         ("F[1,2] false", "false", [False]),
         ("G[1,1] a", "F[1,1] a", [True]),
         ("G[1,1] F[0,2] a", "F[1,3] a", [True]),
