@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+OWN_FORMAT = "mltlkit"
+R2U2_FORMAT = "r2u2-4"
+
 
 class Options(NamedTuple):
     rewrite: bool = True

@@ -10,12 +10,12 @@ from mltlkit.common.files import write_file
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backend.listing import listing
 from mltlkit.compiler.frontend.reader import read_specification
-from mltlkit.compiler.options import Options
+from mltlkit.compiler.options import OWN_FORMAT, Options
 from mltlkit.compiler.pipeline import build_bytecode, build_image
 from mltlkit.compiler.r2u2_format.reader import decode_specification, is_r2u2_binary
 from mltlkit.compiler.r2u2_format.writer import encode_specification
 from mltlkit.harness.suites.processes import find_program, is_ours, run_program
-from mltlkit.harness.suites.settings import OWN_FORMAT, Settings
+from mltlkit.harness.suites.settings import Settings
 from mltlkit.harness.suites.tools import WARNINGS_FILE, Compiler, Job
 from mltlkit.monitor_c.columns import with_trace_columns
 

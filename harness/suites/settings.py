@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mltlkit.common.limits import MAX_BOUND
-
-OWN_FORMAT = "mltlkit"
-R2U2_FORMAT = "r2u2-4"
+from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT
 
 
 class Settings(NamedTuple):

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mltlkit.common.files import read_bytes, write_file
+from mltlkit.compiler.options import R2U2_FORMAT
 from mltlkit.harness.suites.compilers import choose_compiler, in_own_format
 from mltlkit.harness.suites.faults import Fault, Kind, blame
 from mltlkit.harness.suites.monitors import choose_monitor
-from mltlkit.harness.suites.settings import R2U2_FORMAT
 from mltlkit.harness.suites.tools import Compiler, Job, Monitor
 
 

@@ -16,11 +16,8 @@ from mltlkit.common.files import write_files
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backend.listing import listing
-from mltlkit.compiler.options import Options
+from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT, Options
 from mltlkit.compiler.pipeline import build_image
-
-OWN_FORMAT = "mltlkit"
-R2U2_FORMAT = "r2u2-4"
 
 
 class _Arguments(NamedTuple):
