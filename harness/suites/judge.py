@@ -1,6 +1,7 @@
 """Running one case, and deciding whether it passed."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from mltlkit.harness.suites.oracles import UNREADABLE, read_oracle, true_log
 from mltlkit.harness.suites.toolchain import Toolchain
 from mltlkit.harness.suites.tools import Job
 from mltlkit.monitor_c.tables import read_blocks
+
+# A line of the input with carets under it.
+_QUOTATION = re.compile(r"^.*\n[ \t]*\^+$", re.MULTILINE)
 
 
 def judge(toolchain: Toolchain, case: Case, folder: Path, announce: Announce, *, parse_only: bool) -> None:
@@ -53,14 +57,15 @@ def _require_refusal(case: Case, action: Callable[[], None]) -> None:
     except Fault as fault:
         if fault.kind is not Kind.REFUSED:
             raise
-        if case.message not in _without_folders(fault.details, case):
+        if case.message not in _own_words(fault.details, case):
             raise Fault(Kind.OTHER_ERROR, f'the error does not say "{case.message}"', fault.details) from None
     else:
         raise Fault(Kind.ACCEPTED, f'the input was accepted, where an error should say "{case.message}"')
 
 
-def _without_folders(text: str, case: Case) -> str:
-    """Where the files happen to be must not decide a test."""
+def _own_words(text: str, case: Case) -> str:
+    """Neither where the files happen to be, nor what an error quotes from them, may decide a test."""
+    text = _QUOTATION.sub("", text)
     for path in filter(None, (case.spec, case.trace, case.settings.map)):
         text = text.replace(os.fspath(path.absolute()), path.name).replace(os.fspath(path), path.name)
     return text

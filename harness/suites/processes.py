@@ -17,7 +17,7 @@ SHELL_SIGNAL_BASE = 128  # a shell exits with this plus the signal that ended it
 _CANNOT_EXECUTE = 126
 _KEPT_BYTES = 1 << 16
 _PROBE_SECONDS = 5
-# These end a program with an ordinary exit status, which must not be taken for a refusal.
+# These come with an ordinary exit status, even 0, which must not be taken for a refusal or a success.
 _CRASH_REPORTS = ("Traceback (most recent call last)", "panicked at", "Sanitizer:", ": runtime error: ")
 
 
@@ -54,11 +54,10 @@ def run_program(
     said = _beginning(errors)
     if not said:
         errors.unlink()
-    if status == 0:
-        return
     if status < 0 or status >= _CANNOT_EXECUTE or any(report in said for report in _CRASH_REPORTS):
         raise crashed(role, status, said)
-    raise Fault(Kind.REFUSED, f"the {role} exited with status {status}", said or _beginning(output))
+    if status:
+        raise Fault(Kind.REFUSED, f"the {role} exited with status {status}", said or _beginning(output))
 
 
 def is_ours(command: Sequence[str]) -> bool:

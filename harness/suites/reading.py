@@ -45,7 +45,7 @@ def select(cases: Iterable[Case], pattern: str) -> list[Case]:
 
 def _read_suites(folder: Path, names: list[str]) -> dict[str, JsonObject]:
     # Dot files are what editors and archivers leave behind.
-    paths = {path.stem: path for path in sorted(folder.glob("[!.]*.json"))}
+    paths = {path.stem: path for path in sorted(folder.glob("[!.]*.[jJ][sS][oO][nN]"))}
     if not paths:
         raise Error(f"{folder}: no suite files here; --root names the folder that holds {SUITE_FOLDER}/")
     names = [name if name in paths else name.removesuffix(".json") for name in names]
@@ -105,7 +105,7 @@ class _CaseReader:
 
     def _case(self, suite: str, test: JsonObject, inherited: Settings) -> Case:
         test.allow_only(_TEST_KEYS, "key")
-        name = test.require("name", str)
+        name = _path_text(test, "name")
         if not is_valid_name(name):
             raise test.error(f"this name will not do: {NAME_RULE}", "name")
         expect = _expectation(test)
@@ -138,15 +138,27 @@ class _CaseReader:
         return inherited._replace(**fields)
 
     def _file(self, owner: JsonObject, key: str) -> Path:
-        name = owner.require(key, str)
+        name = _path_text(owner, key)
         if not name or not name.isprintable():
             raise owner.error(f'"{key}" must be a file name', key)
-        paths = [self._root / folder / name.replace("\\", "/") for folder in DATA_FOLDERS[key]]
+        relative = Path(name.replace("\\", "/"))
+        paths = [self._root / folder / relative for folder in DATA_FOLDERS[key]]
+        if key == "oracle" and self._new_oracles:
+            if relative.is_absolute() or os.pardir in relative.parts:
+                raise owner.error("oracles are written only inside oracle/", key)
+            return paths[0]
         if found := next(filter(os.path.isfile, paths), None):
             return found
-        if key == "oracle" and self._new_oracles:
-            return paths[0]
         raise owner.error("no such file: " + " or ".join(map(str, paths)), key)
+
+
+def _path_text(owner: JsonObject, key: str) -> str:
+    text = owner.require(key, str)
+    try:
+        os.fsencode(text if text.isprintable() else "")  # the callers refuse the rest in any locale
+    except UnicodeEncodeError:
+        raise owner.error("no file can have this name in the current locale; set PYTHONUTF8=1", key) from None
+    return text
 
 
 def _expectation(test: JsonObject) -> Expect | None:

@@ -15,6 +15,7 @@ def expecting(project, error, message, **changes):
         ("compile", {"mltl": "bad.c2po"}, "bad.c2po:1:8: error: unknown name", "PASS"),
         ("compile", {"mltl": "bad.c2po"}, "reversed", 'wrong error: the error does not say "reversed"'),
         ("compile", {"mltl": "bad.c2po"}, "a project", "wrong error"),
+        ("compile", {"mltl": "bad.c2po"}, "must be bool", "wrong error"),
         ("compile", {}, "error", "no error: the input was accepted"),
         ("compile", {"trace": "bad.csv"}, "error", "no error"),
         ("trace", {"trace": "bad.csv"}, "bad.csv:2", "PASS"),
@@ -24,7 +25,7 @@ def expecting(project, error, message, **changes):
     ],
 )
 def test_the_right_error_in_the_right_file(project, error, files, message, outcome):
-    project.write("mltl/bad.c2po", "FTSPEC p;")
+    project.write("mltl/bad.c2po", "FTSPEC p;  -- must be bool")
     project.write("trace/bad.csv", "p,q\n1,maybe\n")
     expecting(project, error, message, **files)
     result = project.run("main")

@@ -33,6 +33,7 @@ def assert_only_doomed_fails(result, message):
         ("kill -KILL $$", "crash: the monitor was killed by SIGKILL (status 137), probably for running out"),
         ("exit 137", "crash: the monitor was killed by SIGKILL (status 137), probably for running out"),
         ("echo 'thread main panicked at' >&2; exit 101", "crash: the monitor broke down with status 101"),
+        ("echo 'a.c:1:2: runtime error: overflow' >&2", "crash: the monitor broke down with status 0"),
         ("exit 3", "refused: the monitor exited with status 3"),
         ("sleep 60", "time-out: the monitor was stopped after 2 s"),
         (

@@ -13,7 +13,7 @@ from mltlkit.harness.suites.logs import log_of, read_log
 from mltlkit.harness.suites.reading import read_cases
 from mltlkit.monitor_c.tables import read_table
 from support.places import ROOT
-from support.projects import ORACLE, entry
+from support.projects import ORACLE, SPEC, entry
 
 CASES = {case.title: case for case in read_cases(ROOT, ["all"]) if case.oracle}
 
@@ -124,3 +124,12 @@ def test_a_monitor_never_writes_an_oracle(project):
     result = project.run("--mode", "write-oracles", "--r2u2", project.printing(ORACLE), "main")
     assert result.exit_code == 2
     assert "takes no compiler or monitor" in result.output
+
+
+@pytest.mark.parametrize("oracle", ["../mltl/a.c2po", "..\\mltl\\a.c2po", "{root}/mltl/a.c2po"])
+def test_no_oracle_is_written_outside_its_folder(project, oracle):
+    project.suite("main", entry(oracle=oracle.format(root=project.root)))
+    result = project.run("--mode", "write-oracles", "main")
+    assert result.exit_code == 2
+    assert "only inside oracle/" in result.output
+    assert (project.root / "mltl/a.c2po").read_text() == SPEC

@@ -1,6 +1,8 @@
 """Reading and writing suite files, and choosing tests."""
 
 import json
+import os
+import sys
 
 import pytest
 
@@ -9,6 +11,7 @@ from mltlkit.harness.suites.cases import Expect
 from mltlkit.harness.suites.reading import read_cases
 from mltlkit.harness.suites.settings import Settings
 from mltlkit.harness.suites.writing import NewFile, NewTest, write_suite
+from support.places import run
 from support.projects import ORACLE, SPEC, TRACE, entry
 
 FAILING = {"oracle": None, "expect": "trace-error"}
@@ -108,6 +111,27 @@ def test_all_takes_in_suites_that_it_does_not_list(project):
     assert titles(project, "all") == ["main/one", "new/one"]
     project.suite("all", suites=["main"])
     assert titles(project, "all") == ["main/one", "new/one"]
+    project.suite("old", entry()).rename(project.root / "suites/OLD.JSON")
+    assert "OLD/one" in titles(project, "all")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere file names are UTF-8 in any locale")
+@pytest.mark.parametrize(
+    ("test", "status", "said"),
+    [
+        (entry(oracle="wrong.log", guards="p ≤ q"), 1, "guards: p "),
+        (entry("größe"), 2, "error: no file can have this name in the current locale"),
+    ],
+    ids=["text", "name"],
+)
+def test_an_ascii_locale(project, test, status, said):
+    project.write("oracle/wrong.log", "0:0,F\n")
+    project.suite("main", test)
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = run("r2u2test", *project.arguments("main"), env=ascii_only)
+    assert result.returncode == status
+    assert said in result.stdout + result.stderr
+    assert "Traceback" not in result.stderr
 
 
 def test_a_tests_options_override_its_suites(project):

@@ -126,7 +126,8 @@ def _run(cases: Sequence[Case], plan: "Plan", junit: Path | None) -> bool:
             text = result_text(result)
             write_file(result.folder / RESULT_FILE, text)
             if result.fault:
-                tqdm.write(text)
+                with tqdm.external_write_mode():
+                    click.echo(text)
     results = [finished[case] for case in cases]
     click.echo(summary_text(results, time.monotonic() - started))
     if junit:
