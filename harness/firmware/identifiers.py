@@ -1,6 +1,8 @@
 """Decides every C name that is made from a user's text."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from mltlkit.common.errors import Error
 
@@ -37,20 +39,25 @@ def prefix(name: str) -> str:
     return chosen
 
 
-class Namespace:
-    """Hands out each name once, numbering any repeats."""
+def distinct_identifiers(texts: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
+    """One for each text, with any repeats numbered.
 
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-
-    def claim(self, text: str) -> str:
-        name = base = identifier(text)
-        repeat = 1
-        while name in self._taken:
-            repeat += 1
-            name = f"{base.rstrip('_')}_{repeat}"
-        self._taken.add(name)
-        return name
+    A text that is a usable name keeps it, or firmware that sets `x` might feed the input `_x`.
+    """
+    used, names = set(taken), [""] * len(texts)
+    bases = [identifier(text) for text in texts]
+    for index in sorted(range(len(texts)), key=lambda index: bases[index] != texts[index]):
+        if bases[index] not in used:
+            names[index] = bases[index]
+            used.add(bases[index])
+    repeats: Counter[str] = Counter()
+    for index, base in enumerate(bases):
+        while not names[index]:
+            repeats[base] += 1
+            if (name := f"{base.rstrip('_')}_{repeats[base] + 1}") not in used:
+                names[index] = name
+                used.add(name)
+    return names
 
 
 def string_literal(text: str) -> str:

@@ -7,13 +7,14 @@ from textwrap import fill
 from typing import NamedTuple
 
 from mltlkit.common.bytecode import encode
+from mltlkit.common.formula import Signal
 from mltlkit.common.image import Image
 from mltlkit.common.opcodes import c_sources
 from mltlkit.common.operators import Type
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backend.arena import arena_bytes
 from mltlkit.compiler.pipeline import build_image
-from mltlkit.harness.firmware.identifiers import Namespace, prefix, string_literal
+from mltlkit.harness.firmware.identifiers import distinct_identifiers, prefix, string_literal
 
 _C_TYPES = {Type.BOOL: "bool", Type.INT: "int32_t", Type.FLOAT: "double"}
 _MATHS_FLAGS = {
@@ -38,6 +39,7 @@ def firmware_project(specification: Specification, name: str) -> Project:
     bytecode = encode(image)
     used = {instruction.opcode.name for instruction in image.instructions}
     maths = " ".join(flag for opcode, flag in _MATHS_FLAGS.items() if opcode in used)
+    constants, macros = _constants(specification, image, name)
     values = {
         "name": name,
         "NAME": name.upper(),
@@ -45,8 +47,8 @@ def firmware_project(specification: Specification, name: str) -> Project:
         "maths": maths,
         "bytecode_bytes": len(bytecode),
         "bytecode": fill(", ".join(map(str, bytecode)), 110, initial_indent="    ", subsequent_indent="    "),
-        **_inputs(specification, name),
-        **_constants(specification, image, name),
+        **constants,
+        **_inputs(specification, name, macros),
     }
 
     def render(template: str) -> str:
@@ -60,13 +62,14 @@ def firmware_project(specification: Specification, name: str) -> Project:
     return Project(generated, starters, arena_bytes(image), maths)
 
 
-def _inputs(specification: Specification, name: str) -> dict[str, object]:
+def _inputs(specification: Specification, name: str, macros: list[str]) -> dict[str, object]:
     """Every declared input gets a field, so that later bytecode may use one that this does not."""
-    fields, table, names = [], [], Namespace()
-    for array, group in groupby(specification.signals, lambda signal: signal.name.partition("[")[0]):
-        signals, field = list(group), names.claim(array)
+    inputs = {array: list(group) for array, group in groupby(specification.signals, _declared_name)}
+    fields, table = [], []
+    for (array, signals), field in zip(inputs.items(), distinct_identifiers([*inputs], macros), strict=True):
         is_array = signals[0].name != array
-        fields.append(f"    {_C_TYPES[signals[0].type]} {field}{f'[{len(signals)}]' * is_array};")
+        declaration = f"{_C_TYPES[signals[0].type]} {field}{f'[{len(signals)}]' * is_array};"
+        fields.append(f"    {declaration}{f' /* {array} */' * (field != array)}")
         for index, signal in enumerate(signals):
             place = f"offsetof({name}_inputs, {field}{f'[{index}]' * is_array})"
             table.append(f"    {{{string_literal(signal.name)}, {place}, MLTL_{signal.type.name}}},")
@@ -77,25 +80,31 @@ def _inputs(specification: Specification, name: str) -> dict[str, object]:
     }
 
 
-def _constants(specification: Specification, image: Image, name: str) -> dict[str, object]:
-    names = Namespace()
-    ids = [
-        f"    {names.claim(f'{name}_ID_{output.label}'.upper())} = {number},"
-        for number, output in enumerate(image.outputs)
-    ]
-    for taken in ("ARENA_BYTES", "BYTECODE_BYTES", "REQUIREMENTS", "MONITOR_H"):
-        names.claim(f"{name.upper()}_{taken}")
+def _constants(specification: Specification, image: Image, name: str) -> tuple[dict[str, object], list[str]]:
+    """Also gives every name in capitals that the header declares. Each has the spec's own in a comment."""
+    fixed = [f"{name}_{it}".upper() for it in ("ARENA_BYTES", "BYTECODE_BYTES", "REQUIREMENTS", "MONITOR_H")]
+    labels = [output.label for output in image.outputs]
+    id_names = distinct_identifiers([f"{name}_ID_{label}".upper() for label in labels], fixed)
+    ids = [f"    {id_names[number]} = {number}, /* {label} */" for number, label in enumerate(labels)]
     members = dict.fromkeys(
-        (signal.name.partition("[")[0], member, value)
+        (_declared_name(signal), member, value)
         for signal in specification.signals
         for member, value in signal.members
     )
+    member_names = distinct_identifiers(
+        [f"{name}_{signal}_{member}".upper() for signal, member, _ in members], fixed + id_names
+    )
     defines = [
-        f"#define {names.claim(f'{name}_{signal}_{member}'.upper())} ((int32_t){value}LL)\n"
-        for signal, member, value in members
+        f"#define {macro} ((int32_t){value}LL) /* {member} */\n"
+        for macro, (_, member, value) in zip(member_names, members, strict=True)
     ]
-    return {
+    values = {
         "ids": "\n".join(ids),
         "requirement_count": len(ids),
         "members": "".join(["\n/* Values of the enum inputs. */\n", *defines]) if defines else "",
     }
+    return values, fixed + id_names + member_names
+
+
+def _declared_name(signal: Signal) -> str:
+    return signal.name.partition("[")[0]

@@ -134,6 +134,17 @@ def test_two_monitors_uploads_and_awkward_names_from_cplusplus(tmp_path):
     ]
 
 
+def test_no_input_takes_the_name_of_another_or_of_a_macro(tmp_path):
+    inputs = "_x, x_, x_2, x, ROVER_ARENA_BYTES, ROVER_GEAR_PARK: bool; gear: Gear;"
+    export(tmp_path, "rover", f"ENUM Gear: {{Park}}; INPUT {inputs} FTSPEC _x; x_; x_2; x;")
+    (tmp_path / "example.c").write_text(
+        (tmp_path / "example.c").read_text().replace("/* Read", "inputs.x = inputs.x_2 = true; /*")
+    )
+    output(tool("make"), "-C", tmp_path, "CFLAGS=-O0")
+    assert output(tmp_path / "example").split()[-4:] == ["0:9,F", "1:9,F", "2:9,T", "3:9,T"]
+    assert "bool x_3; /* _x */" in (tmp_path / "rover_monitor.h").read_text()
+
+
 def test_maths_is_opted_into_and_a_second_export_keeps_edits(tmp_path):
     said = export(tmp_path, "root", "INPUT x: float; FTSPEC sqrt(x) < (x pow 2.0) + 1.0;")
     assert "-DMLTL_WITH_SQRT -DMLTL_WITH_POW" in said
