@@ -58,7 +58,7 @@ def _trace_warnings(specification: Specification) -> Iterator[Diagnostic]:
     if floats:
         yield Diagnostic(
             f"R2U2's CSV reader misreads a cell of a float such as `{floats[0].name}` unless it has a decimal"
-            " point: write 5.0 and 1.0e-3, not 5 and 1e-3"
+            " point: write 5.0 and 1.0e-3, not 5 and 1e-3; it cannot read nan or inf"
         )
 
 
