@@ -78,7 +78,7 @@ class _Builder:
             )
         else:
             lower, upper = self._interval() if op.temporal else (0, 0)
-            node = apply(op, *(self.boolean(depth - 1) for _ in range(op.arity)), lower=lower, upper=upper)
+            node = apply(op, *self._operands(op.arity, depth - 1), lower=lower, upper=upper)
         self._made.append(node)
         return node
 
@@ -88,6 +88,14 @@ class _Builder:
         upper = self._pick([MAX_BOUND, MAX_BOUND - 1, 2**31, 2**31 - 1, 10**9])
         operands = [self._atom() for _ in range(op.arity or 0)]
         return apply(op, *operands, lower=self._draw(self._dialect.bounds), upper=upper)
+
+    def _operands(self, arity: int, depth: int) -> list[Formula]:
+        """Rewrites look for a pair that is equal or opposite, which deep ones seldom are by chance."""
+        last = self.boolean(depth)
+        if arity == 1:
+            return [last]
+        way = self._number(7)
+        return [last if way == 6 else apply(Op.NOT, last) if way == 7 else self.boolean(depth), last]
 
     def _interval(self) -> tuple[int, int]:
         lower = self._draw(self._dialect.bounds) if self._number(1) else 0
