@@ -12,7 +12,7 @@ import sys
 
 import pytest
 
-from support.places import ROOT, SCRIPTS
+from support.places import ROOT, SCRIPTS, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(
@@ -33,6 +33,8 @@ def transcript(command, folder):
 
 @pytest.mark.parametrize("page", list(filter(runs, PAGES)), ids=lambda page: page.name)
 def test_examples(page, tmp_path):
+    if "\n$ make " in page.read_text(encoding="utf-8"):
+        tool("make")
     for folder in ("examples", "suites", "mltl", "trace", "oracle"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     script = ""
