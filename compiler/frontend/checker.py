@@ -173,7 +173,7 @@ class Checker:
     def _requirement(self, item: syntax.RequirementItem) -> None:
         label = item.label.text if item.label else ""
         formula = self._formula(item.formula)
-        meaning: Meaning = formula and named(formula, label)
+        meaning: Meaning = named(formula, label) if formula and label else None
         roles = {Role.PLAIN: formula}
         if item.guarantee:
             if not label:

@@ -4,7 +4,7 @@ from mltlkit.common.formula import Formula
 from mltlkit.common.limits import MAX_NODES
 from mltlkit.common.operators import Op, Type
 from mltlkit.common.source import Span
-from mltlkit.compiler.frontend.diagnostics import TOO_MANY_NODES, Diagnostics, suggestion
+from mltlkit.compiler.frontend.diagnostics import Diagnostics, suggestion
 from mltlkit.compiler.frontend.integers import INT_RANGE, wrap
 from mltlkit.compiler.frontend.values import (
     Array,
@@ -35,7 +35,8 @@ class Converter:
     def spend(self, nodes: int) -> None:
         self._nodes += nodes
         if self._nodes > MAX_NODES:
-            self.diagnostics.refuse(self.item, TOO_MANY_NODES)
+            message = f"the specification expands to more than the limit of {MAX_NODES:,} nodes"
+            self.diagnostics.refuse(self.item, message)
 
     def formula(self, value: Value | None, kind: Type, span: Span, place: str) -> Formula | None:
         """`place` is what needs the value, as the subject of a message."""

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from mltlkit.common.errors import CompileError, Diagnostic
-from mltlkit.common.limits import MAX_ERRORS, MAX_NODES
+from mltlkit.common.limits import MAX_ERRORS
 from mltlkit.common.source import Source, Span
-
-TOO_MANY_NODES = f"the specification expands to more than the limit of {MAX_NODES:,} nodes"
 
 _SHORTLIST = 40
 

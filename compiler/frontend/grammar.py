@@ -9,16 +9,15 @@ from importlib.util import cache_from_source
 from lark import Lark, Token
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from mltlkit.common.limits import MAX_NESTING, MAX_NODES, MAX_TOKENS, MAX_WORD_LENGTH
+from mltlkit.common.limits import MAX_ITEMS, MAX_NESTING, MAX_TOKENS, MAX_WORD_LENGTH
 from mltlkit.common.source import Source, Span
 from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
-from mltlkit.compiler.frontend.diagnostics import TOO_MANY_NODES, Diagnostics
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
 
 END = "$END"
 NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
-# An operator, and its right operand if it is binary. With these a huge formula is refused unparsed.
-_LEAST_NODES = {"INFIX": 2, "TEMPORAL_INFIX": 2, "PREFIX": 1, "TEMPORAL_PREFIX": 1, "MINUS": 1}
+_ITEM_ENDS = ("SEMICOLON", "NEWLINE")
 _LANGUAGES = {
     "c2po": (C2poBuilder, ["struct", "enum", "declaration", "define", "requirement"], "--"),
     "mltl": (MltlBuilder, ["expression"], "#"),
@@ -74,30 +73,30 @@ def make_token(kind: str, text: str, span: Span) -> Token:
 
 def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[Token]:
     """Tokens whose `value` is their span, and then END. Sizes are checked here, before any slower work."""
-    found: list[tuple[str, int, int]] = []
-    for match in _scanner(language).finditer(source.text):
+    tokens: list[Token] = []
+    depth = end = items = 0
+    for count, match in enumerate(_scanner(language).finditer(source.text)):
         kind = match.lastgroup or "END"
         if kind == "END":
             break
-        if len(found) == MAX_TOKENS:
-            message = f"the file has more than the limit of {MAX_TOKENS:,} tokens"
-            diagnostics.refuse(Span(source, *match.span(kind)), message)
-        found.append((kind, *match.span(kind)))
-    tokens = []
-    depth = end = nodes = 0
-    for kind, start, end in found:
+        start, end = match.span(kind)
         span = Span(source, start, end)
+        if count == MAX_TOKENS:
+            diagnostics.refuse(span, f"the file has more than the limit of {MAX_TOKENS:,} tokens")
         if kind == "FOREIGN_COMMENT":
             diagnostics.report(span, f"a comment starts with {_LANGUAGES[language][2]}", "comment")
             continue
-        depth = 0 if kind in ("SEMICOLON", "NEWLINE") else depth + NESTING.get(kind, 0)
+        depth += NESTING.get(kind, 0)
+        if kind in _ITEM_ENDS:
+            depth = 0
+            items += bool(tokens) and tokens[-1].type not in _ITEM_ENDS
+            if items > MAX_ITEMS:
+                message = f"the file has more than the limit of {MAX_ITEMS:,} declarations and formulas"
+                diagnostics.refuse(span, message)
         if depth > MAX_NESTING:
             diagnostics.refuse(span, f"brackets nest deeper than the limit of {MAX_NESTING:,}")
         if end - start > MAX_WORD_LENGTH:
             diagnostics.refuse(span, f"this word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
-        nodes += _LEAST_NODES.get(kind, 0)
-        if nodes > MAX_NODES:
-            diagnostics.refuse(span, TOO_MANY_NODES)
         tokens.append(make_token(kind, source.text[start:end], span))
     return [*tokens, make_token(END, "", Span(source, end, end))]
 

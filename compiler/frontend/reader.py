@@ -58,7 +58,10 @@ def check_syntax(path: PathLike) -> None:
 def _read(path: PathLike) -> tuple[Source, str]:
     language = os.path.splitext(path)[1][1:].lower()
     if language not in LANGUAGES:
-        raise Error(f"{path}: a specification's name ends in .c2po or .mltl, which tells its language")
+        raise Error(
+            f"{path}: a specification's name ends in .c2po or .mltl, which tells its language; "
+            "a compiled binary will not do here"
+        )
     return read_source(path, MAX_SPEC_BYTES), language
 
 

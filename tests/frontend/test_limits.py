@@ -97,14 +97,21 @@ def test_defines_that_double_60_times(text):
         (f"{HEAD}FTSPEC n > {'9' * 5000};", limits.MAX_WORD_LENGTH),
         ("INPUT a: bool[2000000000]; FTSPEC a[0];", limits.MAX_INPUTS),
         ("INPUT a: bool[99]; FTSPEC " + "foreach(e: a)(" * 5 + "e" + ")" * 5 + ";", limits.MAX_NODES),
-        (f"{HEAD}FTSPEC p{' && p' * 60_000};", limits.MAX_NODES),
+        (f"{HEAD}FTSPEC {'p;' * limits.MAX_ITEMS}", limits.MAX_ITEMS),
     ],
-    ids=["brackets", "arrays", "sizes", "tokens", "word", "inputs", "nodes", "terms"],
+    ids=["brackets", "arrays", "sizes", "tokens", "word", "inputs", "nodes", "items"],
 )
 def test_refusals_name_the_limit(text, limit):
     with pytest.raises(mltlkit.Error, match=f"limit of {limit:,}") as caught:
         parse(text)
     assert len(str(caught.value)) < 500
+
+
+def test_blank_lines_are_no_formulas():
+    spec = mltlkit.compile("\n" * limits.MAX_ITEMS + "a0\n\n", language="mltl")
+    assert len(spec.labels) == 1
+    with pytest.raises(mltlkit.Error, match=f":{limits.MAX_ITEMS + 1}:3: .* limit of {limits.MAX_ITEMS:,}"):
+        mltlkit.compile("a0\n" * (limits.MAX_ITEMS + 1), language="mltl")
 
 
 def test_oversized_text():
