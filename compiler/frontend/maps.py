@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mltlkit.common.files import PathLike, read_source
@@ -16,6 +16,7 @@ Column = int | str  # a number, or the text of a heading
 
 _LINE = re.compile(r"^[^\S\n]*([^#\s].*)", re.MULTILINE)
 _TARGET = re.compile(r"([A-Za-z_]\w*(?:\[[0-9]{1,9}\])*?)(?:\[([0-9]{1,9})\.\.([0-9]{1,9})\])?", re.ASCII)
+_ELEMENT = re.compile(r"(.*)\[([0-9]{1,5})\]")
 _NUMBER = re.compile(r"([-+]?[0-9.]+[,;]?)\s*(?:#.*)?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"\s*(?:#.*)?')
 # A heading such as `Motor #2` keeps its sign, so after one a comment's # stands between spaces.
@@ -23,12 +24,21 @@ _COMMENT = re.compile(r"(?:^#|\s#(?:\s|$)).*")
 
 
 def apply_map(specification: Specification, map_path: PathLike) -> Specification:
+    signals = mapped_signals(specification.signals, specification.used_signals(), map_path)
+    return replace(specification, signals=signals)
+
+
+def mapped_signals(
+    signals: Sequence[Signal], used: Sequence[Signal], map_path: PathLike
+) -> tuple[Signal, ...]:
+    """`used` are those of `signals` that need a column."""
     source = read_source(map_path, MAX_SPEC_BYTES)
     diagnostics = Diagnostics()
     diagnostics.require_text(source)
     lengths: dict[str, int] = defaultdict(int)
-    for signal in specification.signals:
-        lengths[signal.name.rpartition("[")[0]] += 1
+    for signal in signals:
+        if element := _ELEMENT.fullmatch(signal.name):
+            lengths[element[1]] = max(lengths[element[1]], int(element[2]) + 1)
     columns: dict[str, Column] = {}
     for name, indices, column in _entries(source, diagnostics):
         if indices is None:
@@ -40,16 +50,15 @@ def apply_map(specification: Specification, map_path: PathLike) -> Specification
 
     # A map that names headings is for traces that have them, where the other signals go by their own names.
     if not any(isinstance(column, str) for column in columns.values()):
-        unknown = columns.keys() - {signal.name for signal in specification.signals}
-        for signal in specification.used_signals():
+        unknown = columns.keys() - {signal.name for signal in signals}
+        for signal in used:
             if signal.name not in columns:
                 similar = nearest(signal.name, unknown)
                 advice = f"; it has one for '{similar}'" if similar else ""
                 message = f"{source.name} gives no column for '{signal.name}'{advice}"
                 diagnostics.report(signal.span, message, signal.name)
         diagnostics.raise_any()
-    signals = (_bound(signal, columns.get(signal.name)) for signal in specification.signals)
-    return replace(specification, signals=tuple(signals))
+    return tuple(_bound(signal, columns.get(signal.name)) for signal in signals)
 
 
 def _bound(signal: Signal, column: Column | None) -> Signal:

@@ -107,7 +107,7 @@ def test_arrays_and_rows_refuse_the_same_values(spec, name, value, cause):
         (COLUMNS | {"count": np.ma.array([1, 2, 3], mask=[0, 0, 1])}, "row 2: .* missing"),
         ({key.replace("count", "cuont"): column for key, column in COLUMNS.items()}, "did you mean 'cuont'"),
         (pd.DataFrame(COLUMNS).iloc[:, [0, 0, 1, 2, 3]], "column 'alt' is named twice"),
-        (rows_of(COLUMNS), "a trace is a path, or a mapping"),
+        (rows_of(COLUMNS), "a trace is a path, a mapping"),
     ],
 )
 def test_bad_traces(spec, trace, cause):
@@ -195,10 +195,33 @@ def test_division_by_zero_warns_once():
 def test_load(spec, tmp_path):
     for name, content in ("a.c2po", SPEC), ("a.bin", spec.bytecode):
         assert lists(mltlkit.load(save(tmp_path, content, name)).run(COLUMNS)) == VERDICTS
-    with pytest.raises(mltlkit.Error, match="already compiled; give the map to c2po"):
-        mltlkit.load(tmp_path / "a.bin", map="a.map")
+    with pytest.raises(mltlkit.Error, match="already compiled; give the mission time to c2po"):
+        mltlkit.load(tmp_path / "a.bin", mission_time=3)
     with pytest.raises(mltlkit.CompileError, match="load reads files"):
         mltlkit.compile(tmp_path / "a.c2po")
+
+
+def test_a_map_replaces_the_columns_in_bytecode(tmp_path):
+    compiled = mltlkit.compile("ENUM E: {A, B}; INPUT v: int[4]; e: E; FTSPEC v[3] > v[1]; e == B;")
+    binary = save(tmp_path, compiled.bytecode, "a.bin")
+    mapped = mltlkit.load(binary, map=save(tmp_path, "v[0..3]: 0\ne: État (1)", "a.map"))
+    trace = save(tmp_path, "État (1),v[3],x,v[1]\nB,1,0,2\nA,2,0,1\n")
+    for each in mapped, mltlkit.load(save(tmp_path, mapped.bytecode, "b.bin")):
+        assert [verdicts.tolist() for verdicts in each.run(trace).values()] == [[T, F], [T, F]]
+    with pytest.raises(mltlkit.CompileError, match="gives no column for 'e'"):
+        mltlkit.load(binary, map=save(tmp_path, "v[0..3]: 0", "a.map"))
+
+
+def test_a_null_is_missing_though_numpy_makes_nan_of_it():
+    class Nullable(list):
+        def is_null(self):
+            return [False, False, True]
+
+    spec = mltlkit.compile("INPUT x: float; FTSPEC x > 0;")
+    trace = {"x": Nullable([np.nan, 1.0, np.nan])}
+    with pytest.raises(mltlkit.TraceError, match=r"row 2: .* missing"):
+        spec.run(trace)
+    assert spec.run(trace, missing="hold")[0].tolist() == [F, T, T]
 
 
 def test_atoms_bind_by_name_or_by_a_frames_order():

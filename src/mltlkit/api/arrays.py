@@ -21,7 +21,8 @@ _PIECE_BYTES = 256 << 10
 def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
     if not hasattr(trace, "keys"):
         raise TraceError(
-            f"error: a trace is a path, or a mapping or DataFrame of arrays, not {type(trace).__name__}"
+            "error: a trace is a path, a mapping of name -> array or a pandas DataFrame, "
+            f"not {type(trace).__name__}"
         )
     keys = Keys(trace.keys(), signals, _PLACE)
     is_frame = hasattr(trace, "iloc") and trace.ndim == 2
@@ -110,7 +111,10 @@ def _gaps(column: Any, values: NDArray[Any], signal: Signal) -> NDArray[np.bool_
     if hasattr(column, "isna"):
         # In pandas NaN means missing: it is what read_csv makes of an empty cell.
         return np.asarray(column.isna())
-    if values.dtype.kind == "O":
+    if hasattr(column, "is_null"):
+        # numpy makes NaN of a null from Polars or Arrow, which a float signal would take for a value.
+        gaps = np.asarray(column.is_null())
+    elif values.dtype.kind == "O":
         gaps = np.array([is_missing(value, signal) for value in values], np.bool_)
     elif values.dtype.kind == "f" and signal.type is not Type.FLOAT:
         gaps = np.isnan(values)

@@ -40,10 +40,18 @@ def load_program(
         )
         return compile_program(specification, origin)
     program = _load_compiled(read_bytes(path), origin)
-    for option, value in ("mission time", mission_time), ("float epsilon", float_epsilon), ("map", map_path):
+    for option, value in ("mission time", mission_time), ("float epsilon", float_epsilon):
         if value is not None:
             raise Error(f"{origin}: error: this file is already compiled; give the {option} to c2po instead")
-    return program
+    return program if map_path is None else _mapped(program, map_path)
+
+
+def _mapped(program: Program, map_path: PathLike) -> Program:
+    from mltlkit.common.bytecode import with_columns
+    from mltlkit.compiler.frontend.maps import mapped_signals
+
+    signals = mapped_signals(program.signals, program.signals, map_path)
+    return Program(with_columns(program.bytecode, signals), program.origin)
 
 
 def _load_compiled(content: bytes, origin: str) -> Program:

@@ -81,5 +81,5 @@ def load(
     float_epsilon: float | None = None,
     map: PathLike | None = None,
 ) -> Spec:
-    """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`. The keywords are for the first two."""
+    """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`. Only `map` applies to the last two."""
     return Spec(load_program(path, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map))

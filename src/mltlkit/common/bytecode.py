@@ -1,14 +1,20 @@
-"""Packs an image into bytecode. Only the C loader unpacks it."""
+"""Packs an image into bytecode. Only the C loader interprets it."""
 
 import struct
 import zlib
+from collections.abc import Sequence
 
+from mltlkit.common.formula import Signal
 from mltlkit.common.image import Image, Instruction
 from mltlkit.common.operators import Type
 
 MAGIC = b"\x7fMTL"
 FORMAT_VERSION = 1
 NO_COLUMN = 0xFFFFFFFF
+
+_ENVELOPE = struct.Struct("<4s3I")
+_HEADER = struct.Struct("<11Id")
+_SIGNAL = struct.Struct("<8I")
 
 Record = tuple[int, ...]
 
@@ -35,11 +41,33 @@ def encode(image: Image) -> bytes:
     tables = (signals, members, requirements, instructions, streams, operands, reports)
     counts = [*map(len, tables), len(strings.data), *(image.registers[kind] for kind in Type)]
     fields = [field for table in tables for record in table for field in record]
-    body = (
-        struct.pack(f"<{len(counts)}Id{len(fields)}I", *counts, image.float_epsilon, *fields) + strings.data
-    )
-    envelope = struct.Struct("<4s3I")
-    return envelope.pack(MAGIC, FORMAT_VERSION, envelope.size + len(body), zlib.crc32(body)) + body
+    header = _HEADER.pack(*counts, image.float_epsilon)
+    return _sealed(header + struct.pack(f"<{len(fields)}I", *fields) + strings.data)
+
+
+def with_columns(bytecode: bytes, signals: Sequence[Signal]) -> bytes:
+    """Bytecode that the loader has accepted, with its signals finding their columns as `signals` do."""
+    body = bytearray(bytecode[_ENVELOPE.size :])
+    *tables, string_bytes, bools, ints, floats, epsilon = _HEADER.unpack_from(body)
+    for index, signal in enumerate(signals):
+        at = _HEADER.size + index * _SIGNAL.size
+        name, _, kind, register, _, _, *members = _SIGNAL.unpack_from(body, at)
+        heading, binding, column = _place(signal)
+        _SIGNAL.pack_into(body, at, name, string_bytes, kind, register, binding, column, *members)
+        text = heading.encode() + b"\0"
+        body += text
+        string_bytes += len(text)
+    _HEADER.pack_into(body, 0, *tables, string_bytes, bools, ints, floats, epsilon)
+    return _sealed(bytes(body))
+
+
+def _sealed(body: bytes) -> bytes:
+    return _ENVELOPE.pack(MAGIC, FORMAT_VERSION, _ENVELOPE.size + len(body), zlib.crc32(body)) + body
+
+
+def _place(signal: Signal) -> tuple[str, int, int]:
+    heading = signal.name if signal.header is None else signal.header
+    return heading, signal.binding, NO_COLUMN if signal.column is None else signal.column
 
 
 def _signal_records(image: Image, strings: _Strings) -> tuple[list[Record], list[Record]]:
@@ -50,14 +78,15 @@ def _signal_records(image: Image, strings: _Strings) -> tuple[list[Record], list
         if signal.members not in first_member:
             first_member[signal.members] = len(members)
             members += ((strings.offset(name), value % 2**32) for name, value in signal.members)
+        heading, binding, column = _place(signal)
         signals.append(
             (
                 strings.offset(signal.name),
-                strings.offset(signal.name if signal.header is None else signal.header),
+                strings.offset(heading),
                 list(Type).index(signal.type),
                 register,
-                signal.binding,
-                NO_COLUMN if signal.column is None else signal.column,
+                binding,
+                column,
                 first_member[signal.members],
                 len(signal.members),
             )
