@@ -1,6 +1,7 @@
 """The flags of `c2po`."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 import mltlkit
 from mltlkit.cli.c2po import command
 from mltlkit.compiler.r2u2_format.reader import is_r2u2_binary
+from mltlkit.harness.analysis import lint
 
 SPEC = "INPUT p, q, spare: bool; FTSPEC one: p -> F[0,1] F[0,1] q; G[0,5] p || q; (G[0,5] p) && q;"
 R2U2 = ["--format", "r2u2-4", "--trace", "a.csv"]
@@ -108,6 +110,13 @@ def test_check_sat():
     assert c2po("--check-sat", "-q", spec="b.c2po").output == ""
 
 
+def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
+    handlers = []
+    monkeypatch.setattr(lint, "lint", lambda _: handlers.append(signal.getsignal(signal.SIGINT)))
+    c2po("--check-sat")
+    assert handlers == [signal.SIG_DFL]
+
+
 def test_r2u2s_format_and_bounds():
     Path("a.c2po").write_text(SPEC)
     Path("a.csv").write_text("# q,p," + "other," * 298 + "spare\n")
@@ -125,6 +134,7 @@ def test_r2u2s_format_and_bounds():
         (["--trace", "short.csv"], "'q'"),
         (["--map", "a.csv"], "gives no column"),
         (["--float-epsilon", "nan"], "epsilon"),
+        (["--check-sat", "--smt-max-time", "nan"], "not a number of seconds"),
         (["--scq-constant", "4294967295"], "limit"),
         (["--write-bounds", "bounds.h"], "needs --format r2u2-4"),
         (["--format", "r2u2-4", "--write-bounds", "bounds.h"], "--trace"),

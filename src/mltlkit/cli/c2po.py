@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import click
 
 from mltlkit.cli.c2po_foreign import foreign_options
-from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
+from mltlkit.cli.shared import EXIT_FINDING, SECONDS, define_command, spec_options
 from mltlkit.common.bytecode import encode
 from mltlkit.common.errors import Error
 from mltlkit.common.files import write_files
@@ -74,7 +74,7 @@ class _Arguments(NamedTuple):
 @click.option("--check-sat/--no-check-sat", help="Also run `mltlkit lint`, and exit 1 on a finding.")
 @click.option(
     "--smt-max-time",
-    type=click.FloatRange(0, 1e6, min_open=True),
+    type=SECONDS,
     metavar="SECONDS",
     help="How long --check-sat may spend on one question.",
 )
@@ -163,10 +163,12 @@ def _compile(specification: Specification, arguments: _Arguments) -> tuple[dict[
 
 
 def _findings(specification: Specification, timeout: float | None) -> str:
+    from mltlkit.cli.solver import interruptible
     from mltlkit.harness.analysis.lint import lint
     from mltlkit.harness.report.lint import lint_text
 
-    findings = lint(specification) if timeout is None else lint(specification, timeout)
+    with interruptible():
+        findings = lint(specification) if timeout is None else lint(specification, timeout)
     return lint_text(findings) if findings else ""
 
 

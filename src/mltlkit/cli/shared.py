@@ -60,6 +60,16 @@ def define_command(name: str, *examples: str) -> Callable[[Callable[..., Any]], 
     return decorate
 
 
+class _Seconds(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        seconds: float = super().convert(value, param, ctx)
+        if seconds != seconds:
+            self.fail("nan is not a number of seconds.", param, ctx)
+        return seconds
+
+
+SECONDS = _Seconds(0, 24 * 60 * 60, min_open=True)
+
 version_option = click.version_option(VERSION, "--version", message="mltlkit %(version)s")
 
 

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 
 import click
 
+from mltlkit.cli.shared import SECONDS
 from mltlkit.harness.analysis.solving.search import DEFAULT_TIMEOUT
-
-_A_DAY = 86_400
 
 
 @contextmanager
@@ -21,16 +20,9 @@ def interruptible() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _not_nan(context: click.Context, parameter: click.Parameter, seconds: float) -> float:
-    if seconds != seconds:
-        raise click.BadParameter("nan is not a number of seconds.")
-    return seconds
-
-
 timeout_option = click.option(
     "--timeout",
-    type=click.FloatRange(0, _A_DAY, min_open=True),
-    callback=_not_nan,
+    type=SECONDS,
     default=DEFAULT_TIMEOUT,
     show_default=True,
     metavar="S",
