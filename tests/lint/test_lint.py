@@ -20,7 +20,7 @@ def findings(text, ignored=(Kind.UNUSED_INPUT,)):
         "O[3,5] p;",
         "O[3,5] p; q -> p;",
         "prev(false, p);",
-        "H[1,1] false;",
+        "n > prev(0, n);",
         "TAU == 0 -> p; TAU == 1 -> !p;",
         "TAU > 100000 -> p;",
         "x > 1.0 || x <= 1.0;",
@@ -41,6 +41,7 @@ SAME_STEP = "contradict each other: they never all hold at the same step"
     ("requirements", "messages"),
     [
         ("a: x > 5.0 && x < 3.0;", ["a can never hold"]),
+        ("a: x * x == x && x * x != x;", ["a can never hold"]),
         ("n > 3 || n <= 3;", ["__f0__ can never fail"]),
         ("a: O[0,3] p || !p;", ["a can never fail"]),
         ("c: n > 1 => n < 0;", ["the contract c can never be verified"]),
@@ -65,6 +66,11 @@ SAME_STEP = "contradict each other: they never all hold at the same step"
         (
             "a: TAU > 90000 -> p; b: !p;",
             ["a and b contradict each other: every trace that reaches step 90,001 violates one of them"],
+        ),
+        ("a: H[1,1] false;", ["a cannot keep holding: every trace that reaches step 1 violates it"]),
+        (
+            "a: (p -> G[1,5] q) && p && !q;",
+            ["a cannot keep holding: every trace that reaches step 10 violates it"],
         ),
         ("p -> q -> r -> p && q;", ["a -> b -> c means (a -> b) -> c, not a -> (b -> c); add brackets"]),
     ],

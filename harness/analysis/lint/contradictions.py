@@ -62,6 +62,18 @@ def contradictions(requirements: Sequence[Requirement], search: Search) -> Itera
                 break
 
 
+def self_contradiction(requirement: Requirement, search: Search) -> Iterator[Finding]:
+    """For a requirement that can hold at one step, but may then have to fail at another."""
+    goal, title = _Demand(None)((requirement,)), title_of(requirement)
+    answer = search.find(goal) if goal.upper else None
+    if isinstance(answer, Impossible):
+        why = f"every trace that reaches step {reach(goal).ahead:,} violates it"
+        yield Finding(Kind.CONTRADICTION, f"{title} cannot keep holding: {why}", requirement.span)
+    elif isinstance(answer, Unknown):
+        message = f"unknown whether {title} can keep holding: {answer.reason}"
+        yield Finding(Kind.UNKNOWN, message, requirement.span)
+
+
 def _special_steps(group: _Members) -> list[int]:
     """Step 0, and the steps around each number that TAU is compared with."""
     steps = {0}

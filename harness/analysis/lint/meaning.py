@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mltlkit.common.formula import Formula
 from mltlkit.common.source import Span
 from mltlkit.common.specification import Requirement, Role, Specification
-from mltlkit.harness.analysis.lint.contradictions import contradictions
+from mltlkit.harness.analysis.lint.contradictions import contradictions, self_contradiction
 from mltlkit.harness.analysis.lint.findings import Finding, Kind
 from mltlkit.harness.analysis.solving.formulas import negated
 from mltlkit.harness.analysis.solving.naming import obligations, text_of, title_of
@@ -16,7 +16,7 @@ from mltlkit.harness.analysis.triggers import triggers
 def meaning_findings(specification: Specification, search: Search) -> Iterator[Finding]:
     satisfiable = []
     for requirement in obligations(specification):
-        findings = list(_alone(requirement, search))
+        findings = list(_alone(requirement, search)) or list(self_contradiction(requirement, search))
         yield from findings
         if not any(finding.kind is Kind.NEVER_HOLDS for finding in findings):
             satisfiable.append(requirement)

@@ -19,7 +19,8 @@ from mltlkit.harness.report.lint import lint_text
 def command(spec: str, timeout: float, **options: Any) -> None:
     """Find requirements that never hold, never fail or contradict each other, and unused names.
 
-    Exits 1 on any finding, and also if the solver left a question open.
+    Exits 1 on any finding, and also if the solver left a question open. Contradictions are sought only
+    over as many steps as the requirements' windows add up to.
     """
     with interruptible():
         findings = lint(read_specification(spec, **options), timeout)
