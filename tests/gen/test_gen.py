@@ -96,11 +96,16 @@ def test_the_monitor_fails_on_as_many_mutants_as_the_summary_says(categories):
 
 
 def test_unknown_counts_against_the_score():
-    _, plan = plan_of("x * y > 123.456 && x * y < 123.457", Category.BASIC, timeout=1e-9)
+    _, plan = plan_of("x * x > 123.456 && x * x < 123.457", Category.BASIC, timeout=1e-9)
     assert plan.coverage[Category.BASIC].unknown and plan.mutants.unknown
     summary = summary_markdown(plan, "a`b\n# c.c2po")
     assert "## Unknown goals" in summary and "100.0%" not in summary
     assert summary.startswith("# Tests for `` a`b\\n# c.c2po ``\n")
+
+
+def test_a_mutant_that_only_rounding_tells_apart():
+    _, plan = plan_of("sqrt(x) > 1.0", Category.ATOMS)
+    assert math.nextafter(1, 2) in first_cells(plan, "x")
 
 
 def test_a_requirement_past_the_limit_is_refused():

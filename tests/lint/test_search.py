@@ -121,7 +121,7 @@ def test_epsilon_zero_closes_the_gap():
     [
         ("x > 2.0 && x pow 0.5 < 0.0", 60, "pow"),
         ("G[0,4000000000] p && F[0,4000000000] !p", 60, "too large"),
-        ("x * y > 123.456 && x * y < 123.457", 1e-9, "out of time"),
+        ("x * x > 123.456 && x * x < 123.457", 1e-9, "out of time"),
     ],
 )
 def test_no_answer_is_unknown(text, timeout, reason):

@@ -48,9 +48,9 @@ def _shape(node: Formula) -> Hashable:
 
 
 def normalised(root: Formula) -> Formula:
-    """Interned, and with `a - b` and `b - a` made one wherever only their size counts.
+    """Interned, with `a != b` as `!(a == b)`, and `a - b` and `b - a` made one where only their size counts.
 
-    Rounding is symmetric, so that changes no value, but z3 takes minutes to find it out.
+    Rounding is symmetric, so neither changes a value, but z3 takes minutes to find that out.
     """
     turned: dict[frozenset[Formula], Formula] = {}
 
@@ -59,8 +59,8 @@ def normalised(root: Formula) -> Formula:
         against_zero = node.op in (Op.EQ, Op.NE) and last.op is Op.CONSTANT and last.value == 0
         if (node.op is Op.ABS or against_zero) and node.operands[0].op is Op.SUB:
             difference = turned.setdefault(frozenset(node.operands[0].operands), node.operands[0])
-            return replace(node, operands=(difference, *node.operands[1:]))
-        return node
+            node = replace(node, operands=(difference, *node.operands[1:]))
+        return negated(replace(node, op=Op.EQ)) if node.op is Op.NE else node
 
     return interned(rewritten(interned(root), rule))
 

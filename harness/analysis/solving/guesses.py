@@ -21,8 +21,11 @@ def guess(question: Question) -> Table | None:
     constants = [float(node.value) for node in question.nodes if node.op is Op.CONSTANT]
     near = [value + step for value in (0.0, 2.0, *constants) for step in (-1, -0.5, 0, 0.5, 1)]
     finite = [*near, *(-value for value in near), *(value * value for value in near)]
+    # Rounding shows next to a constant: the double after 1.0 has the square root 1.0.
+    adjacent = [math.nextafter(value, end) for value in constants for end in (-math.inf, math.inf)]
+    odd = [math.nan, math.inf, -math.inf] * len(constants)
     generator = np.random.default_rng(0)
-    for floats in finite, [*finite, *[math.nan, math.inf, -math.inf] * len(constants)]:
+    for floats in finite, [*finite, *adjacent], [*finite, *odd]:
         pools = {
             Type.BOOL: [False, True],
             Type.INT: [int(value) for value in finite if abs(value) < 2**31],
