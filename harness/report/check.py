@@ -9,6 +9,8 @@ from mltlkit.harness.report.wording import counted, node_text, printable, shorte
 from mltlkit.monitor_c.tallies import Tally
 
 TIME_WIDTH = 40
+_SUSPECT_PERCENT = 90
+_STEPS_FOR_A_SHARE = 100
 _HEADINGS = ("requirement", "result", "true", "false", "undecided", "first violation", "")
 _ALIGNMENTS = "<<>>><<"
 
@@ -72,6 +74,9 @@ def finding_warnings(finding: Finding) -> Iterator[str]:
     tally = finding.tally
     if tally.undecided and not tally.true and not tally.false:
         yield "no step is decided, as the trace ends too soon; --finish judges it on the rows that it has"
+    decided = tally.true + tally.false
+    if decided >= _STEPS_FOR_A_SHARE and (percent := 100 * tally.false // decided) >= _SUSPECT_PERCENT:
+        yield f"false on {percent}% of its decided steps, so the requirement itself may be wrong"
     # An aggregator's elements share the text of their trigger.
     written = Counter(node.name or node_text(node) for node, _ in finding.item.triggers if finding.unfired)
     kind = "assumption" if finding.contract else "trigger"

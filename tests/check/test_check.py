@@ -127,6 +127,13 @@ def test_warnings_do_not_fail_the_check(requirement, warning):
     assert len(result.stderr.splitlines()) == bool(warning)
 
 
+@pytest.mark.parametrize(("false", "true", "warned"), [(90, 10, True), (89, 11, False), (99, 0, False)])
+def test_a_requirement_that_is_nearly_always_false(false, true, warned):
+    result = mltlkit("check", write_spec("a: p;"), write_trace("t.csv", p="0" * false + "1" * true))
+    warning = "t.csv: warning: a: false on 90% of its decided steps, so the requirement itself may be wrong\n"
+    assert result.stderr == warning * warned
+
+
 def test_a_trace_without_rows_gets_one_warning():
     result = mltlkit("check", write_spec("p -> q;"), write_trace("t.csv", p="", q=""), "--html", "page.html")
     assert result.exit_code == 0
