@@ -13,6 +13,7 @@ from mltlkit.common.table import Table
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.analysis.explain.steps import Integers, Profile, Steps, expand
+from mltlkit.harness.analysis.solving.formulas import reach
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import Runs, run_runs
@@ -100,16 +101,7 @@ def _unfolded(formula: Formula) -> Formula:
 
 def _rows_in_reach(table: Table, formula: Formula, steps: Integers) -> Table:
     """Drops the rows that cannot matter. The row after a gap covers it, so steps keep their numbers."""
-    reach: dict[Formula, tuple[int, int, int]] = {}
-    for node in walk([formula]):
-        below = [reach[operand] for operand in node.operands]
-        back, ahead, rows_back = map(max, zip((0, 0, 0), *below, strict=True))
-        reach[node] = (
-            back + node.upper * (node.op.family is Family.PAST),
-            ahead + node.upper * (node.op.family is Family.FUTURE),
-            rows_back + (node.op is Op.PREV),
-        )
-    back, ahead, rows_back = reach[formula]
+    back, ahead, rows_back = reach(formula)
     # A step near the end may be held up by any other that is within `ahead` of the end.
     earliest = np.minimum(steps, table.steps - ahead) - back
     last_row = table.rows - 1
@@ -118,5 +110,5 @@ def _rows_in_reach(table: Table, formula: Formula, steps: Integers) -> Table:
         np.append(np.minimum(table.ends.searchsorted(steps + ahead), last_row), last_row),
     )
     _, rows = expand(wanted.firsts, wanted.lasts + 1)
-    signals = {node.signal for node in reach if node.op is Op.SIGNAL}
+    signals = {node.signal for node in walk([formula]) if node.op is Op.SIGNAL}
     return Table({name: table.columns[name][rows] for name in signals}, table.ends[rows])

@@ -14,7 +14,10 @@ def _merged(steps: Steps, most: int) -> Steps:
         return steps
     gaps = steps.firsts[1:] - steps.lasts[:-1]
     gaps[: min(_KEPT_APART, most // 4)] = gaps.max()
-    kept = np.sort(np.argsort(-gaps, kind="stable")[: most - 1])
+    # Selecting takes linear time; of equal gaps, the earliest stay open.
+    narrowest = np.partition(gaps, -most)[-most]
+    wider = np.flatnonzero(gaps > narrowest)
+    kept = np.union1d(wider, np.flatnonzero(gaps == narrowest)[: most - 1 - len(wider)])
     return Steps(steps.firsts[np.append(0, kept + 1)], steps.lasts[np.append(kept, -1)])
 
 

@@ -5,7 +5,6 @@ import click
 from mltlkit.api.loading import compile_program, is_source
 from mltlkit.cli.shared import EXIT_FINDING, define_command, finish_option, missing_option, spec_options
 from mltlkit.common.errors import Error
-from mltlkit.common.specification import Role
 
 
 @define_command(
@@ -40,6 +39,7 @@ def command(
     from mltlkit.harness.analysis.check.results import trace_name
     from mltlkit.harness.analysis.explain.question import earliest_question, find_requirement, question_at
     from mltlkit.harness.analysis.explain.tree import Explainer
+    from mltlkit.harness.analysis.solving.naming import obligations
     from mltlkit.harness.report.explain import explanation_text
     from mltlkit.harness.report.wording import counted
     from mltlkit.monitor_c.tables import read_table
@@ -50,7 +50,7 @@ def command(
     specification = read_specification(
         spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
     )
-    judged = [each for each in specification.requirements if each.role in (Role.PLAIN, Role.VALID)]
+    judged = obligations(specification)
     candidates = judged if label is None else [find_requirement(specification, label, spec)]
     program = compile_program(specification, spec)
     table = read_table(trace, program.signals, missing=missing)
@@ -72,5 +72,5 @@ def command(
     requirement, step = question
     claim = Explainer(specification, requirement.formula, table, [step], finish=finish).explain(step)
     click.echo(explanation_text(specification, requirement, claim))
-    if claim.fact.value is False and requirement.role in (Role.PLAIN, Role.VALID):
+    if claim.fact.value is False and requirement in judged:
         click.get_current_context().exit(EXIT_FINDING)
