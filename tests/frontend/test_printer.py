@@ -62,8 +62,15 @@ def test_shared_and_deep_parts_become_defines(step, length):
     assert " where part0_ := " in formula_text(specification.requirements[0].formula)
 
 
-def test_a_zero_divisor_is_written_so_that_it_compiles():
-    quotient = apply(Op.DIV, signal("n", Type.INT), constant(0))
+def test_the_least_int_can_be_negated():
+    assert (
+        verdicts(f"{HEAD}FTSPEC {formula_text(apply(Op.NEG, constant(-(2**31))))} == n;", n=[-(2**31)]) == "T"
+    )
+
+
+@pytest.mark.parametrize("zero", [constant(0), apply(Op.NEG, constant(0))], ids=["plain", "negated"])
+def test_a_zero_divisor_is_written_so_that_it_compiles(zero):
+    quotient = apply(Op.DIV, signal("n", Type.INT), zero)
     with pytest.warns(RuntimeWarning, match="division by zero"):
         assert verdicts(f"{HEAD}FTSPEC {formula_text(quotient)} == 0;", n=[5]) == "T"
 

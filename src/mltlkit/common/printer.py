@@ -16,6 +16,9 @@ from mltlkit.common.specification import Requirement, Role, Specification
 _MAX_REPEATED_NODES = 64
 _MAX_DEPTH = 200
 
+# The compiler folds a minus into its literal, then refuses a zero divisor or 2^31. abs changes none of these.
+_NO_LITERAL = {(Op.DIV, 1): ("0", "0.0"), (Op.NEG, 0): ("0", "0.0", "-2147483648")}
+
 _CHAINING = (Op.AND, Op.OR, Op.ADD, Op.SUB, Op.MUL, Op.BIT_AND, Op.BIT_XOR, Op.BIT_OR)
 
 
@@ -114,8 +117,7 @@ class _Writer:
 
     def _operand(self, parent: Formula, position: int) -> Sequence[str | Formula]:
         operand = parent.operands[position]
-        if parent.op is Op.DIV and position and operand.op is Op.CONSTANT and operand.value == 0:
-            # The compiler refuses a divisor that is a literal zero.
+        if operand.op is Op.CONSTANT and repr(operand.value) in _NO_LITERAL.get((parent.op, position), ()):
             return ("abs(", operand, ")")
         return ("(", operand, ")") if _is_bracketed(parent, position, self.names) else (operand,)
 
