@@ -35,7 +35,7 @@ _BLOCK_ROWS = st.sampled_from([2, 3, 7, 100, 1000, *WORD_EDGES])
 _SETTINGS = st.builds(
     _settings,
     cse=st.sampled_from([True, True, False]),
-    rewrite=st.booleans(),
+    rewrite=st.sampled_from([True, True, False]),
     aux=st.booleans(),
     scq_constant=st.sampled_from([0, 0, 0, 0, 1, 70]),
     float_epsilon=st.sampled_from([None, 0.0, 0.5]),

@@ -46,6 +46,7 @@ DIALECTS = st.builds(
     operators=st.sampled_from(
         [
             _LOGIC + _TEMPORAL,
+            _TEMPORAL,
             _LOGIC + _operators(Family.FUTURE) * 2,
             _LOGIC + _TEMPORAL * 2 + _SETS,
             _TEMPORAL + _operators(Family.COUNT) * 2,
@@ -77,8 +78,7 @@ class _Builder:
                 op, [self.boolean(depth // 2) for _ in range(1 + self._number(_MOST_ELEMENTS - 1))]
             )
         else:
-            lower, upper = self._interval() if op.temporal else (0, 0)
-            node = apply(op, *self._operands(op.arity, depth - 1), lower=lower, upper=upper)
+            node = self._applied(op, *self._operands(op.arity, depth - 1))
         self._made.append(node)
         return node
 
@@ -90,12 +90,21 @@ class _Builder:
         return apply(op, *operands, lower=self._draw(self._dialect.bounds), upper=upper)
 
     def _operands(self, arity: int, depth: int) -> list[Formula]:
-        """Rewrites look for a pair that is equal or opposite, which deep ones seldom are by chance."""
+        """Rewrites look for a pair that is equal, opposite or windows on one operand; chance gives few."""
         last = self.boolean(depth)
         if arity == 1:
             return [last]
-        way = self._number(7)
-        return [last if way == 6 else apply(Op.NOT, last) if way == 7 else self.boolean(depth), last]
+        way = self._number(11)
+        if way < 7:
+            return [self.boolean(depth), last]
+        if way < 10:
+            return [last if way == 7 else apply(Op.NOT, last), last]
+        window = self._pick([op for op in self._dialect.operators if op.arity == 1] or [Op.NOT])
+        return [self._applied(window, last), self._applied(window, last)]
+
+    def _applied(self, op: Op, *operands: Formula) -> Formula:
+        lower, upper = self._interval() if op.temporal else (0, 0)
+        return apply(op, *operands, lower=lower, upper=upper)
 
     def _interval(self) -> tuple[int, int]:
         lower = self._draw(self._dialect.bounds) if self._number(1) else 0

@@ -1,16 +1,21 @@
 """How far a run has come, and the checkpoint file that keeps this."""
 
+import hashlib
 import json
 import math
+import shutil
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from mltlkit import compiler, monitor_c
 from mltlkit.common.errors import Error
 from mltlkit.common.files import read_source, write_file
 from mltlkit.common.version import VERSION
 from mltlkit.harness.hyper.plan import Exhaustive, Plan
 from mltlkit.harness.hyper.tasks import TaskResult
+from mltlkit.harness.suites.toolchain import ToolChoice
 
 FORMAT = "mltlkit hyper checkpoint"
 FORMAT_VERSION = 1
@@ -51,6 +56,7 @@ def save_checkpoint(path: Path, plan: Plan, progress: Progress) -> None:
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "run": _parameters(plan),
+        "tools": _fingerprint(plan.tools),
         "done": asdict(progress),
     }
     write_file(path, json.dumps(content, indent=1) + "\n")
@@ -79,6 +85,11 @@ def load_checkpoint(path: Path, plan: Plan) -> Progress:
                 f"{path}: the checkpoint is of another run: its {name} is {json.dumps(run.get(name))}, not "
                 f"{json.dumps(value)}; repeat that run's options, or name a new file"
             )
+    if content.get("tools") != _fingerprint(plan.tools):
+        raise Error(
+            f"{path}: the compiler or monitor has changed since this checkpoint, so its results no longer "
+            "hold; name a new file"
+        )
     if not _is_sound(done, plan.task_count):
         raise Error(f"{path}: the checkpoint is damaged")
     return Progress(**done)
@@ -97,6 +108,15 @@ def _parameters(plan: Plan) -> dict[str, Any]:
         "tasks": plan.task_count,
     }
     return {name.replace("_", "-"): value for name, value in parameters.items()}
+
+
+@cache
+def _fingerprint(tools: ToolChoice) -> str:
+    """Of the code under test. Of an outside tool it sees only the file that was named."""
+    files = [path for folder in compiler.__path__ for path in sorted(Path(folder).rglob("*.py"))]
+    files += [path for folder in monitor_c.__path__ for path in sorted(Path(folder).glob("_native*"))]
+    files += [Path(shutil.which(path) or path) for path in (tools.c2po, tools.r2u2) if path]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 def _is_sound(done: dict[str, Any], tasks: int) -> bool:

@@ -75,6 +75,20 @@ def test_a_run_out_of_time_is_not_complete(hyper):
     assert summary["formulas"] < FORMULAS
 
 
+def test_a_run_that_checks_nothing_does_not_pass(hyper):
+    assert "checked no case" in hyper("--time-budget=1e-300", status=2).stderr
+
+
+def test_a_checkpoint_does_not_vouch_for_a_changed_monitor(hyper, tmp_path):
+    monitor = tmp_path / "monitor"
+    monitor.write_text(f'#!/bin/sh\nexec "{SCRIPTS / "r2u2"}" "$@"\n')
+    monitor.chmod(0o755)
+    options = ["--depth=0", "--atoms=1", "--steps=1", "--checkpoint=run.json", "--r2u2", monitor]
+    assert hyper(*options).summary["complete"]
+    monitor.write_text("#!/bin/sh\n[ $1 = -v ] && echo mltlkit 1\n")
+    assert "has changed since this checkpoint" in hyper(*options, status=2).stderr
+
+
 @pytest.mark.parametrize(
     "option", ["--shard=0/2", "--shard=3/2", "--shard=2", "--r2u2=absent", "--checkpoint=a/b"]
 )

@@ -21,10 +21,18 @@ def features(case):
     nodes = list(walk(case.formulas))
     lags = any(node.op.family is Family.FUTURE and node.upper > 128 for node in nodes)
     operators = [{node for node in walk([formula]) if node.temporal} for formula in case.formulas]
+    pairs = [node.operands for node in nodes if node.op.arity == 2]
     return {
         "long lag in a one-row arena": lags and case.settings.block_rows == 1 and case.table.rows > 300,
         "count over lagging bodies": any(node.op.family is Family.COUNT and node.temporal for node in nodes),
         "shared between requirements": sum(map(len, operators)) > len(set().union(*operators)),
+        "opposite temporal operands": any(
+            left.op is Op.NOT and left.operands == (right,) and right.temporal for left, right in pairs
+        ),
+        "two windows on one operand": any(
+            left is not right and left.op.temporal and left.operands == right.operands
+            for left, right in pairs
+        ),
         "@T rows": case.table.steps > case.table.rows,
         "past step 2^32": case.table.steps > 2**32,
         **{family: any(node.op.family is family for node in nodes) for family in Family},

@@ -13,6 +13,7 @@ import click
 
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 from mltlkit.cli.tools import tool_options
+from mltlkit.common.errors import Error
 from mltlkit.harness.report.wording import counted
 
 if TYPE_CHECKING:
@@ -157,6 +158,8 @@ def command(
             click.echo(_json_summary(runner) if as_json else _summary(runner, root))
     if runner.totals.failures:
         sys.exit(EXIT_FINDING)
+    if not runner.totals.cases:
+        raise Error("the run checked no case, so it shows nothing")
 
 
 def _json_summary(runner: "Runner") -> str:
