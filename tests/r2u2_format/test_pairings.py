@@ -2,16 +2,14 @@
 
 import pytest
 
-from support.places import SCRIPTS, outside, r2u2_checkout, run
+from support.places import outside, r2u2_checkout, run
 
 PATHS = {"c2po": "compiler/c2po.py", "r2u2": "monitors/c/build/r2u2"}
 
 
 @pytest.mark.parametrize("theirs", [(), ("c2po",), ("r2u2",), ("c2po", "r2u2")], ids="+".join)
 def test_all_conformance_cases_pass(theirs, tmp_path):
-    tools = []
-    for name, path in PATHS.items():
-        tools += [f"--{name}", r2u2_checkout() / path if name in theirs else SCRIPTS / name]
+    tools = [word for name in theirs for word in (f"--{name}", r2u2_checkout() / PATHS[name])]
     outcome = run("r2u2test", *tools, "--root", outside("conformance/r2u2"), "--resultsdir", tmp_path, "all")
     assert outcome.returncode == 0, outcome.stdout + outcome.stderr
-    assert "25 passed" in outcome.stdout
+    assert "25 of 25 passed" in outcome.stdout

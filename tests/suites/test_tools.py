@@ -11,9 +11,8 @@ from mltlkit.compiler.r2u2_format.reader import is_r2u2_binary
 from mltlkit.harness.suites.faults import Fault, Kind
 from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
 from mltlkit.harness.suites.tools import Job
-from support.places import SCRIPTS, outside, r2u2_checkout
+from support.places import SCRIPTS
 from support.projects import ORACLE, entry
-from support.random_specs import EFFORT
 
 # R2U2's Rust monitor is called as `r2u2_cli run spec.bin trace.csv`.
 RUST_STAND_IN = f'[ $# = 3 ] && [ $1 = run ] && [ -s "$2" ] && [ -s "$3" ] && printf \'{ORACLE}\''
@@ -107,16 +106,3 @@ def test_a_job_can_keep_its_own_time(project):
     with pytest.raises(Fault) as caught:
         toolchain.compile(Job(project.root / "mltl/a.c2po", None, project.root, timeout=0.1))
     assert caught.value.kind is Kind.TIMEOUT
-
-
-@pytest.mark.parametrize("theirs", [["--r2u2"], ["--c2po"], ["--c2po", "--r2u2"]], ids=" ".join)
-def test_pairings_with_r2u2_pass_the_conformance_cases(project, theirs):
-    """R2U2's compiler takes a second a case, so it gets them all only at a raised effort."""
-    paths = {"--c2po": "compiler/c2po.py", "--r2u2": "monitors/c/build/r2u2"}
-    flags = [word for flag in theirs for word in (flag, r2u2_checkout() / paths[flag])]
-    everything = "--c2po" not in theirs or EFFORT > 1
-    result = project.run(
-        *flags, "--root", outside("conformance/r2u2"), "-k", "" if everything else "PT", "all"
-    )
-    assert result.exit_code == 0, result.output
-    assert ("25 of 25 passed" if everything else "1 of 1 passed") in result.output
