@@ -28,7 +28,7 @@ FTSPEC
     pump_starts: low -> F[0,2] pump_on;
 
 PTSPEC
-    only_when_needed: pump_on -> O[0,4] low;
+    only_when_needed: pump_on -> O[0,4] (level < 1.2);
 """
 _LEVEL = [1.6, 1.3, 1.1, 0.9, 0.7, 0.6, 0.9, 1.3, 1.7, 1.6]
 _PUMP_ON = [0, 0, 0, 0, 0, 1, 1, 1, 1, 0]
@@ -39,11 +39,13 @@ def write_starter(folder: Path) -> list[str]:
     table = Table({"level": np.array(_LEVEL), "pump_on": np.array(_PUMP_ON, bool)}, np.arange(len(_LEVEL)))
     runs = oracle_runs(parse_specification(Source(SPEC, _SPEC_TEXT)), table)
     test = {"name": "refill", "mltl": Path(SPEC).name, "trace": Path(TRACE).name, "oracle": Path(ORACLE).name}
+    # R2U2's compiler needs this option for any comparison.
+    suite = {"suite": Path(SUITE).stem, "options": {"booleanizer": True}, "tests": [test]}
     files = {
         SPEC: _SPEC_TEXT,
         TRACE: table.to_csv(),
         ORACLE: "".join(f"{run}\n" for run in runs),
-        SUITE: json.dumps({"suite": Path(SUITE).stem, "tests": [test]}, indent=2) + "\n",
+        SUITE: json.dumps(suite, indent=2) + "\n",
     }
     for name in files:
         if (folder / name).exists():
