@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import shutil
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from pathlib import Path
@@ -12,13 +13,12 @@ from typing import Any
 from mltlkit import compiler, monitor_c
 from mltlkit.common.errors import Error
 from mltlkit.common.files import read_source, write_file
-from mltlkit.common.version import VERSION
 from mltlkit.harness.hyper.plan import Exhaustive, Plan
 from mltlkit.harness.hyper.tasks import TaskResult
 from mltlkit.harness.suites.toolchain import ToolChoice
 
 FORMAT = "mltlkit hyper checkpoint"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # the order of the formulas and their split into tasks are part of the format
 
 
 @dataclass(slots=True)
@@ -32,6 +32,7 @@ class Progress:
     seconds: float = 0.0
     frontier: int = 0  # every task before this one is finished
     ahead: list[int] = field(default_factory=list)  # and so are these
+    inherited: int = 0  # finished tasks that another build of mltlkit checked
 
     @property
     def finished_tasks(self) -> int:
@@ -56,7 +57,8 @@ def save_checkpoint(path: Path, plan: Plan, progress: Progress) -> None:
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "run": _parameters(plan),
-        "tools": _fingerprint(plan.tools),
+        "build": _own_build(),
+        "tools": _outside_tools(plan.tools),
         "done": asdict(progress),
     }
     write_file(path, json.dumps(content, indent=1) + "\n")
@@ -85,20 +87,22 @@ def load_checkpoint(path: Path, plan: Plan) -> Progress:
                 f"{path}: the checkpoint is of another run: its {name} is {json.dumps(run.get(name))}, not "
                 f"{json.dumps(value)}; repeat that run's options, or name a new file"
             )
-    if content.get("tools") != _fingerprint(plan.tools):
+    if content.get("tools") != _outside_tools(plan.tools):
         raise Error(
             f"{path}: the compiler or monitor has changed since this checkpoint, so its results no longer "
             "hold; name a new file"
         )
     if not _is_sound(done, plan.task_count):
         raise Error(f"{path}: the checkpoint is damaged")
-    return Progress(**done)
+    progress = Progress(**done)
+    if content.get("build") != _own_build():
+        progress.inherited = progress.finished_tasks
+    return progress
 
 
 def _parameters(plan: Plan) -> dict[str, Any]:
     space = plan.exhaustive._asdict() if plan.exhaustive else dict.fromkeys(Exhaustive._fields)
     parameters = {
-        "release": VERSION,  # another may number the formulas differently
         **plan.tools._asdict(),
         **space,
         "ops": " ".join(space["ops"] or ()),
@@ -110,13 +114,21 @@ def _parameters(plan: Plan) -> dict[str, Any]:
     return {name.replace("_", "-"): value for name, value in parameters.items()}
 
 
+def _digest(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
 @cache
-def _fingerprint(tools: ToolChoice) -> str:
-    """Of the code under test. Of an outside tool it sees only the file that was named."""
+def _own_build() -> str:
     files = [path for folder in compiler.__path__ for path in sorted(Path(folder).rglob("*.py"))]
     files += [path for folder in monitor_c.__path__ for path in sorted(Path(folder).glob("_native*"))]
-    files += [Path(shutil.which(path) or path) for path in (tools.c2po, tools.r2u2) if path]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    return _digest(files)
+
+
+@cache
+def _outside_tools(tools: ToolChoice) -> str:
+    """Sees only the files that were named, not what they load."""
+    return _digest(Path(shutil.which(path) or path) for path in (tools.c2po, tools.r2u2) if path)
 
 
 def _is_sound(done: dict[str, Any], tasks: int) -> bool:

@@ -1,5 +1,6 @@
 """Files stored by earlier releases. Never regenerate them: add a folder for each new version."""
 
+import json
 from pathlib import Path
 
 import mltlkit
@@ -16,3 +17,14 @@ def test_bytecode_of_every_version_still_runs():
         printed = run("r2u2", folder / "spec.bin", folder / "trace.csv").stdout.split()
         assert sorted(printed) == sorted((folder / "oracle.log").read_text().split())
         assert mltlkit.load(folder / "spec.bin").labels[-1] == "__deal_verified__"
+
+
+def test_a_checkpoint_of_another_build_resumes_whole_and_says_so(tmp_path):
+    stored = json.loads((RELEASED / "checkpoint-1/run.json").read_text())
+    (tmp_path / "run.json").write_text(json.dumps(stored | {"build": "another"}))
+    options = ["--depth=1", "--max-bound=2", "--steps=6", "--checkpoint=run.json", "--json"]
+    for _ in range(2):
+        result = run("mltlkit", "hyper", *options, cwd=tmp_path)
+        summary = json.loads(result.stdout)
+        assert (summary["formulas"], summary["cases"], summary["complete"]) == (168, 168 * 4**6, True)
+        assert "1 of 3 tasks were checked by another build" in result.stderr

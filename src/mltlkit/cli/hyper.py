@@ -127,6 +127,12 @@ def command(
     root = resultsdir / "hyper"
     runner = Runner(plan, root, checkpoint)
     before = runner.totals
+    if before.inherited:
+        click.echo(
+            f"{checkpoint}: warning: {before.inherited:,} of {plan.task_count:,} tasks were checked by another "
+            "build of mltlkit; name a new file to check them with this one",
+            err=True,
+        )
 
     def show(totals: Progress) -> None:
         rate = (totals.cases - before.cases) / (totals.seconds - before.seconds)
