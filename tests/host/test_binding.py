@@ -50,6 +50,7 @@ def test_columns_are_found(binding, text, expected, tmp_path):
         # None of these first lines may be dropped as a title or a header.
         (Binding.COLUMN, "My flight\n" + ROWS, "1: error: 'My flight' .* can have no title"),
         (Binding.COLUMN, "My flight,\n" + ROWS, "1: error: 'My flight,' .* can have no title"),
+        (Binding.COLUMN, "12:00,ERR\n" + ROWS, "1: error: '12:00,ERR' is neither a row nor a header"),
         (Binding.COLUMN, "x,2\n" + ROWS, r"1: error: column 0 \(signal 'a0'\): 'x' is not an int"),
         (Binding.COLUMN, "N/A,N/A\n" + ROWS, "1: error: .* 'N/A' is not an int"),
         (Binding.COLUMN, "#DIV/0!,2\n" + ROWS, "1: error: .* '#DIV/0!' is not an int"),

@@ -66,6 +66,14 @@ def test_stamps_fill_backwards_and_pass_32_bits(first, tmp_path):
         read(tmp_path, text + "7,7\n", ONE)
 
 
+@pytest.mark.parametrize("note", ['"a"', '"a,b"', '"a\n0,b"', '"a"",""b"', 'a"b', '"a"b"', '""'])
+def test_quotes_at_every_offset_keep_the_rows(note, tmp_path):
+    rows = "".join(f'"{n}",{note if n % 3 == 0 else "x" * (n % 70)}\r\n' for n in range(400))
+    table = read_table(save(tmp_path, f'"n","note"\n{rows}" @500 7",""\n"8",'), ONE)
+    assert table.columns["n"].tolist() == [*range(400), 7, 8]
+    assert table.ends.tolist() == [*range(400), 500, 501]
+
+
 def test_rows_count_when_no_column_is_needed(tmp_path):
     assert read_table(save(tmp_path, "# p,q\n1,a\n\n0,b\n@5 ,\n"), []).ends.tolist() == [0, 1, 5]
 

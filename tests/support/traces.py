@@ -58,6 +58,7 @@ FORMS = {
     "comments above": "# logged by unit 4\n# gear,count,armed,alt\n" + HEADER + ROWS,
     "comments below": CLEAN.replace("\n", "\n# so far, so good\n") + "# 1,1,1,1\n",
     "header repeated": CLEAN.replace("5.0", "# " + HEADER + "5.0"),
+    "banners": CLEAN.replace("\n", "\n########\n"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n  \n"),
     "rows of separators": CLEAN.replace("\n", '\n,,,\n"", ,\n'),
     "reordered": each_line(HEADER + ROWS, lambda line: ",".join(line.split(",")[::-1])),
@@ -134,6 +135,8 @@ FAULTS = {
     "stray quotes": (with_column("a", '"b', '"c'), "3: error: a quote opens a cell here that would swallow"),
     "ditto marks": (with_column("a", '"', '"'), "3: error: a quote opens a cell here that would swallow"),
     "comment or row": (with_column("a", "# b", "c", first=True), "3: error: this line is ambiguous"),
+    "overflowing cell": (third_line("####,1,3,0"), "3: error: this line is ambiguous"),
+    "step or text": (with_column("a", "@5", "c", first=True), "3: error: '@5' is ambiguous"),
     "second header": (third_line("# armed,alt,count,gear"), "3: error: a second header moves column 'armed'"),
     "mixed marks": (
         "alt;armed;count;gear\n0,5;1;3;0\n1.0;1;1.000;0\n",

@@ -37,8 +37,8 @@ static bool is_wanted(const mltl_reader *reader, mltl_text heading) {
 static void fail_to_find(mltl_reader *reader, mltl_text name) {
     if (!reader->header) {
         mltl_fail(reader, reader->header_line,
-                  "column %s is missing: the trace has no header; add one, or give "
-                  "column numbers with --map",
+                  "column %s is missing: the trace has no header above its first line of values; add one, "
+                  "start a title with #, or give column numbers with --map",
                   mltl_show(name).text);
         return;
     }

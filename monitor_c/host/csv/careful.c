@@ -20,11 +20,13 @@ static row split(mltl_reader *reader, mltl_scanner scanner) {
     return found;
 }
 
-static bool reads_as_row(mltl_reader *reader, const char *start, const char *end) {
+/* The cells before column `first` may hold anything. */
+static bool reads_as_row(mltl_reader *reader, const char *start, const char *end, uint32_t first) {
     mltl_scanner scanner = mltl_scan(start, end, reader->separator);
     scanner.ignore_quotes = true;
     if (split(reader, scanner).width != reader->width) return false;
     for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
+        if (reader->column_of[signal] < first) continue;
         mltl_cell_status status = mltl_check_cell(reader, signal, reader->cells[reader->column_of[signal]]);
         if (status != MLTL_CELL_FINE && !(status == MLTL_CELL_EMPTY && reader->hold)) return false;
     }
@@ -49,11 +51,19 @@ static mltl_reading check_repeated_header(mltl_reader *reader) {
     return MLTL_READ_READY;
 }
 
+/* A spreadsheet shows a number that is too wide for its column as ####, and may export that. */
+static bool starts_with_overflow(const mltl_reader *reader, const char *hash, const char *end) {
+    const char *at = hash;
+    while (at < end && *at == '#') at++;
+    return at - hash > 1 && (at == end || *at == reader->separator);
+}
+
 /* A `#` may also begin a cell, such as #12 or #N/A, and skipping that row would shift time. */
 static bool is_comment(mltl_reader *reader, const char *hash, const char *end) {
     if (split(reader, mltl_scan(hash + 1, end, reader->separator)).width != reader->width) return true;
     if (hash + 1 < end && !strchr(" \t#", hash[1])) return false;
-    if (check_repeated_header(reader) == MLTL_READ_READY && reads_as_row(reader, hash, end))
+    if (check_repeated_header(reader) == MLTL_READ_READY &&
+        reads_as_row(reader, hash, end, starts_with_overflow(reader, hash, end)))
         mltl_fail(reader, reader->line,
                   "this line is ambiguous: it starts like a comment but reads as a row; "
                   "delete it, or put its first cell in quotes");
@@ -87,6 +97,11 @@ static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *
     if (at == 1 || at < stamp.length)
         return mltl_fail(reader, reader->line, "%s is not a step: write @, a whole number and a space",
                          mltl_show(stamp).text);
+    if (stamp.text[at] == reader->separator && !is_first_column_needed(reader))
+        return mltl_fail(reader, reader->line,
+                         "%s is ambiguous: it may be a step or the first column's text; put a space "
+                         "after a step",
+                         mltl_show(stamp).text);
     if (*last_step < reader->steps)
         return mltl_fail(reader, reader->line,
                          "@%" PRIu64 " goes back in time: the row above ends at step %" PRIu64
@@ -118,8 +133,8 @@ static mltl_reading fail_length(mltl_reader *reader, bool quoted) {
 /* Two stray quotes, such as ditto marks, would make one cell of all the rows between them. */
 static bool swallows_rows(mltl_reader *reader, const char *start, const char *first_end) {
     const char *second = mltl_next_line(first_end, reader->end);
-    return reads_as_row(reader, start, first_end) &&
-           reads_as_row(reader, second, mltl_line_end(second, reader->end));
+    return reads_as_row(reader, start, first_end, 0) &&
+           reads_as_row(reader, second, mltl_line_end(second, reader->end), 0);
 }
 
 static mltl_reading read_row(mltl_reader *reader, const char *start, const char *first_end) {

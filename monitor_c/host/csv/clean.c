@@ -85,8 +85,23 @@ static inline bool quick_float(const char *at, size_t length, char mark, double 
     return true;
 }
 
-/* For padding, words, exponents and held values, which need not slow down the other cells. */
-static bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row, const char *at, const char *end) {
+static inline __attribute__((always_inline)) bool quick_cell(mltl_type type, const char *at, size_t length,
+                                                             char mark, void *cells, size_t row) {
+    return type == MLTL_BOOL  ? quick_bool(at, length, (uint8_t *)cells + row)
+           : type == MLTL_INT ? quick_int(at, length, (int32_t *)cells + row)
+                              : quick_float(at, length, mark, (double *)cells + row);
+}
+
+/* Until a decimal mark is known, a digit stands in for it, and so matches none. */
+static char mark_of(const mltl_reader *reader) { return reader->mark ? reader->mark : '0'; }
+
+/* For quotes, padding, words, exponents and held values, which need not slow down the other cells. */
+static __attribute__((noinline)) bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row,
+                                                   const char *at, const char *end) {
+    if (end - at > 2 && *at == '"' && end[-1] == '"' &&
+        quick_cell(reader->signals[signal].type, at + 1, (size_t)(end - at - 2), mark_of(reader),
+                   reader->rows.columns[signal], row))
+        return true;
     mltl_scanner scanner = mltl_scan(at < end ? at : end, end, reader->separator);
     mltl_text cell;
     mltl_next_cell(&scanner, &cell);
@@ -100,9 +115,8 @@ static inline __attribute__((always_inline)) size_t read_column(mltl_reader *rea
                                                                 mltl_type type, size_t rows) {
     uint32_t column = reader->column_of[signal];
     char filler = reader->bare ? 0 : column ? ' ' : '\n';
-    /* Until a decimal mark is known, a digit stands in for it, and so matches none. */
     const mltl_column_text in = {reader->at, reader->cell_ends + column, reader->width, filler,
-                                 reader->mark ? reader->mark : '0'};
+                                 mark_of(reader)};
     void *cells = (char *)reader->rows.columns[signal] + reader->rows.count * mltl_cell_bytes(type);
     for (size_t first = 0; first < rows; first += 64) {
         size_t count = rows - first < 64 ? rows - first : 64;
@@ -117,10 +131,8 @@ static inline __attribute__((always_inline)) size_t read_column(mltl_reader *rea
             const char *at = in.text + (end[-1] + 1u);
             if (filler && *at == filler) at++;
             size_t length = (size_t)(in.text + *end - at);
-            bool done = type == MLTL_BOOL  ? quick_bool(at, length, (uint8_t *)cells + row)
-                        : type == MLTL_INT ? quick_int(at, length, (int32_t *)cells + row)
-                                           : quick_float(at, length, in.mark, (double *)cells + row);
-            if (!done && !store_slowly(reader, signal, reader->rows.count + row, at, in.text + *end))
+            if (!quick_cell(type, at, length, in.mark, cells, row) &&
+                !store_slowly(reader, signal, reader->rows.count + row, at, in.text + *end))
                 return row;
         }
     }

@@ -1,6 +1,6 @@
 /* The first half of the quick path: finding where the cells of plain rows end, 64 bytes at a time.
  *
- * Nothing here checks for the end of the buffer, since the quote that stands there stops the scan. */
+ * Bare rows need no check for the end of the buffer, since a quote stands there. */
 #include "state.h"
 
 #ifdef MLTL_SSE2
@@ -35,7 +35,14 @@ static inline uint32_t *list_bits(uint32_t *out, uint32_t base, uint64_t bits, u
 /* It may be a comment, or an `@T` row. */
 static inline bool starts_oddly(const mltl_reader *reader, const char *row) {
     if (*row == ' ' || *row == '\t') row = mltl_skip_padding(row, reader->end, reader->separator);
+    if (*row == '"') return *mltl_skip_padding(row + 1, reader->end, reader->separator) == '@';
     return *row == '#' || *row == '@';
+}
+
+/* The bytes that follow an odd number of quotes. */
+static inline uint64_t within(uint64_t quotes) {
+    for (unsigned shift = 1; shift < 64; shift *= 2) quotes ^= quotes << shift;
+    return quotes;
 }
 
 static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader, size_t limit,
@@ -46,21 +53,30 @@ static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader,
     if (starts_oddly(reader, text)) return 0;
     uint32_t *cell_ends = reader->cell_ends, *line_ends = reader->line_ends, *cell = cell_ends,
              *line = line_ends;
-    bool bare = true;
-    uint64_t quotes = 0;
-    for (uint32_t at = 0; !quotes && cell < cell_ends + limit * width; at += 64) {
+    const uint32_t *enough = cell_ends + limit * width;
+    uint32_t at = 0;
+    for (; cell < enough; at += 64) {
         masks found = classifier(text + at, separator);
-        uint64_t lines = found.feeds, ends = found.separators | lines;
-        if (!bare || (found.low & ~ends)) {
-            bare = false;
-            uint64_t returns = match(text + at, '\r');
-            quotes = match(text + at, '"');
-            lines = (returns | (lines & ~(returns << 1 | (at && text[at - 1] == '\r')))) &
-                    (quotes ^ (quotes - 1));
-            ends = (found.separators & (quotes ^ (quotes - 1))) | lines;
+        if (found.low & ~(found.separators | found.feeds)) break;
+        cell = list_bits(cell, at, found.separators | found.feeds, 4);
+        line = list_bits(line, at, found.feeds, 2);
+    }
+    const bool bare = cell >= enough;
+    for (uint64_t quoted = 0, stops = 0; !stops && cell < enough; at += 64) {
+        masks found = classifier(text + at, separator);
+        uint64_t returns = match(text + at, '\r'), quotes = match(text + at, '"');
+        uint64_t lines = returns | (found.feeds & ~(returns << 1 | (at && text[at - 1] == '\r')));
+        uint64_t ends = found.separators | lines;
+        if (quotes | quoted) {
+            /* A cell with an even number of quotes ends where it would without them. */
+            size_t left = (size_t)(reader->end - text) - at;
+            uint64_t inside = within(quotes ^ quoted);
+            quoted = inside >> 63;
+            stops = (inside & ends) | (left < 64 ? UINT64_C(1) << left : 0);
+            ends &= (stops - 1) & ~stops;
         }
         cell = list_bits(cell, at, ends, 4);
-        line = list_bits(line, at, lines, 2);
+        line = list_bits(line, at, lines & ends, 2);
     }
     reader->bare = bare;
 

@@ -169,6 +169,24 @@ static line model_row(mltl_reader *reader, line row) {
     return row.blank ? last : sniff(reader, row);
 }
 
+/* Such as 12:00 or 2024-03-01T12:00Z. */
+static bool is_time(mltl_text cell) {
+    size_t marks = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (!cell.text[i] || !strchr("0123456789:-/.+ TZ", cell.text[i])) return false;
+        marks += cell.text[i] == ':' ? 2 : strchr("-/.", cell.text[i]) != NULL;
+    }
+    return marks >= 2 && mltl_is_digit(*cell.text);
+}
+
+/* A line with a time in it is a row, however damaged its other cells are. */
+static bool has_time(line text) {
+    mltl_scanner scanner = mltl_scan(text.start, text.end, text.separator);
+    for (mltl_text cell; mltl_next_cell(&scanner, &cell);)
+        if (is_time(cell)) return true;
+    return false;
+}
+
 /* A header that names no signal is known by its width. `title` receives the first line that is not one. */
 static line nameless_header(mltl_reader *reader, line model, line *title) {
     bool numbered = all_have_numbers(reader),
@@ -182,7 +200,7 @@ static line nameless_header(mltl_reader *reader, line model, line *title) {
             bool fits = text.width == model.width;
             /* A spreadsheet pads a title with separators; an index column alone may lack its heading. */
             if (fits && !text.commented && 2 * (text.texts + (*text.start == text.separator)) > text.width &&
-                fills_columns(reader, text, false))
+                fills_columns(reader, text, false) && !has_time(text))
                 return text;
             if (fits && text.commented && !text.values && (model_is_row || !numbered)) fitting = text;
             if (!text.commented && !title->start) *title = text;

@@ -63,7 +63,7 @@ struct mltl_reader {
     uint32_t *outline;   /* the memory of the next two, which hold offsets from `at` */
     uint32_t *cell_ends; /* with -1 before the first */
     uint32_t *line_ends;
-    bool bare; /* the outlined rows have no padding, returns or comments */
+    bool bare; /* the outlined rows have no padding, quotes, returns or comments */
 
     mltl_rows rows; /* each column has one more cell, before its first, for the row above the block */
     void *storage;
@@ -106,7 +106,7 @@ mltl_reading mltl_bind_signals(mltl_reader *reader);
 mltl_reading mltl_read_carefully(mltl_reader *reader);
 
 /* outline.c: fills `cell_ends` and `line_ends` for up to `limit` rows that have the right width and no
- * quotes, and says how many they are. */
+ * separator or line end inside quotes, and says how many they are. */
 size_t mltl_outline_rows(mltl_reader *reader, size_t limit);
 
 /* One column of the outlined rows. Row r's cell ends at text + ends[r * stride]. */
