@@ -117,6 +117,25 @@ def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
     assert handlers == [signal.SIG_DFL]
 
 
+def test_a_replaced_file_keeps_its_permissions():
+    Path("spec.bin").touch(0o600)
+    c2po()
+    assert Path("spec.bin").stat().st_mode & 0o777 == 0o600
+    assert mltlkit.load("spec.bin").labels[0] == "one"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("--spec a.c2po >&-", "standard output is closed"), ("--help >/dev/full", "No space left on device")],
+)
+def test_output_that_cannot_be_written(arguments, cause):
+    script = "from mltlkit.cli.c2po import command; command(prog_name='c2po')"
+    done = subprocess.run(
+        ["sh", "-c", f'"$0" -c "$1" {arguments}', sys.executable, script], stderr=-1, text=True
+    )
+    assert (done.returncode, done.stderr) == (2, f"c2po: {cause}\n")
+
+
 def test_r2u2s_format_and_bounds():
     Path("a.c2po").write_text(SPEC)
     Path("a.csv").write_text("# q,p," + "other," * 298 + "spare\n")

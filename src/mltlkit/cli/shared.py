@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import click
@@ -22,24 +23,36 @@ Callback = TypeVar("Callback", bound=Callable[..., Any])
 class Command(click.Command):
     """Turns bad input, a full disk, a closed pipe and Ctrl-C into an exit status, with no traceback."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reporting(ctx):  # --help and --version print from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
+        with _reporting(ctx):
+            super().invoke(ctx)
+
+
+@contextmanager
+def _reporting(ctx: click.Context) -> Iterator[None]:
+    try:
+        if sys.stdout is None:
+            raise Error(f"{ctx.info_name}: standard output is closed")
         try:
-            try:
-                super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            _discard_output()
-            ctx.exit(EXIT_PIPE_CLOSED)
-        except KeyboardInterrupt:
-            ctx.exit(EXIT_INTERRUPTED)
-        except Error as error:
-            click.echo(str(error), err=True)
-            ctx.exit(EXIT_BAD_INPUT)
-        except OSError as error:
-            _discard_output()
-            click.echo(f"{error.filename or ctx.info_name}: {error.strerror or error}", err=True)
-            ctx.exit(EXIT_BAD_INPUT)
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+        ctx.exit(EXIT_PIPE_CLOSED)
+    except KeyboardInterrupt:
+        ctx.exit(EXIT_INTERRUPTED)
+    except Error as error:
+        click.echo(str(error), err=True)
+        ctx.exit(EXIT_BAD_INPUT)
+    except OSError as error:
+        _discard_output()
+        click.echo(f"{error.filename or ctx.info_name}: {error.strerror or error}", err=True)
+        ctx.exit(EXIT_BAD_INPUT)
 
 
 def _discard_output() -> None:

@@ -48,6 +48,8 @@ def write_files(contents: Mapping[str, bytes | str]) -> None:
             if os.path.isfile(path) or not os.path.exists(path):
                 drafts[path] = f"{os.path.realpath(path)}.{os.getpid()}.part"
             with open(drafts.get(path, path), "wb") as file:
+                if os.path.isfile(path):
+                    os.chmod(file.name, os.stat(path).st_mode & 0o777)
                 file.write(content.encode() if isinstance(content, str) else content)
         for path, draft in drafts.items():
             os.replace(draft, os.path.realpath(path))
