@@ -97,8 +97,8 @@ def up_to_duality(*formulas):
 def firings(op):
     """For each rule, the formulas with `op` on top that it fires on, and their replacements."""
     found = {rule: [] for rule in RULES if op in rule.ops}
+    facts = Facts([])  # nothing counts as shared, so no rule holds back
     for formula in shapes(op):
-        facts = Facts([formula])
         for rule, pairs in found.items():
             if replacement := rule.rewrite(formula, facts):
                 pairs.append((formula, replacement))
