@@ -9,7 +9,7 @@ MAX_ARENA_BYTES = 1 << 30
 
 # The front end's own, which keep a refusal quick. Nodes are counted as aggregators are unrolled.
 MAX_SPEC_BYTES = 4 << 20
-MAX_TOKENS = 120_000
+MAX_TOKENS = 100_000
 MAX_ITEMS = 20_000
 MAX_WORD_LENGTH = 1_000
 MAX_INPUTS = 65_535
