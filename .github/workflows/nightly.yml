@@ -94,3 +94,17 @@ jobs:
           while ((SECONDS < 600)); do
             pytest tests/frontend/test_fuzz.py
           done
+
+  longer-tests:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    env:
+      MLTLKIT_TEST_EFFORT: 10
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install ".[test]"
+      - name: More random cases, and the rewrite proofs at wider bounds
+        run: pytest -n auto tests/core tests/rewrite tests/semantics tests/check/test_explain_properties.py

@@ -2,9 +2,7 @@
 
 import os
 import re
-from contextlib import suppress
 from functools import cache
-from importlib.util import cache_from_source
 
 from lark import Lark, Token
 from lark.parsers.lalr_interactive_parser import InteractiveParser
@@ -13,6 +11,7 @@ from mltlkit.common.limits import MAX_ITEMS, MAX_NESTING, MAX_TOKENS, MAX_WORD_L
 from mltlkit.common.source import Source, Span
 from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
+from mltlkit.compiler.frontend.table_cache import table_cache
 
 END = "$END"
 NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
@@ -39,11 +38,6 @@ _PUNCTUATION = {
 def load_parser(language: str) -> Lark:
     builder, starts, _ = _LANGUAGES[language]
     path = os.path.join(os.path.dirname(__file__), f"{language}.lark")
-    # Lark's cache is a pickle, so it goes beside this package's .pyc files, where only someone who could
-    # already replace the code can write. Lark rebuilds a stale one, and does without if it cannot write.
-    tables = f"{cache_from_source(path)}.lark"
-    with suppress(OSError):
-        os.makedirs(os.path.dirname(tables), exist_ok=True)
     with open(path, encoding="utf-8") as grammar:
         return Lark(
             grammar,
@@ -51,7 +45,7 @@ def load_parser(language: str) -> Lark:
             lexer="basic",
             start=[*starts, "outside_items"],
             transformer=builder(),
-            cache=tables,
+            cache=table_cache(language),
         )
 
 

@@ -13,6 +13,7 @@ import mltlkit
 from mltlkit.cli.c2po import command
 from mltlkit.compiler.r2u2_format.reader import is_r2u2_binary
 from mltlkit.harness.analysis import lint
+from support.places import run
 
 SPEC = "INPUT p, q, spare: bool; FTSPEC one: p -> F[0,1] F[0,1] q; G[0,5] p || q; (G[0,5] p) && q;"
 R2U2 = ["--format", "r2u2-4", "--trace", "a.csv"]
@@ -179,7 +180,15 @@ from mltlkit.cli.c2po import command
 command(["--spec", "a.c2po", "-q"], standalone_mode=False)
 print(sorted({"numpy", "z3", "hypothesis", "_cffi_backend"} & set(sys.modules)))"""
     # A file where the cache's folder should be cannot be written to, even by root.
-    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(tmp_path / "a.csv")}
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "a.csv")}
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("[]\n", "")
     assert Path("spec.bin").exists()
+
+
+@pytest.mark.parametrize(("mode", "files"), [(0o700, 1), (0o777, 0)])
+def test_parser_tables_are_cached_only_in_a_private_folder(tmp_path, mode, files):
+    (tmp_path / "mltlkit").mkdir()
+    (tmp_path / "mltlkit").chmod(mode)
+    assert run("c2po", "--spec", "a.c2po", env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)}).returncode == 0
+    assert len(list((tmp_path / "mltlkit").iterdir())) == files

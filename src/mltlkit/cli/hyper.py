@@ -129,8 +129,8 @@ def command(
     before = runner.totals
     if before.inherited:
         click.echo(
-            f"{checkpoint}: warning: {before.inherited:,} of {plan.task_count:,} tasks were checked by another "
-            "build of mltlkit; name a new file to check them with this one",
+            f"{checkpoint}: warning: {before.inherited:,} of {plan.task_count:,} tasks were checked by "
+            "another build of mltlkit; name a new file to check them with this one",
             err=True,
         )
 

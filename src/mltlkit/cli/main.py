@@ -4,12 +4,12 @@ from importlib import import_module
 
 import click
 
-from mltlkit.cli.shared import version_option
+from mltlkit.cli.shared import Command, version_option
 
 SUBCOMMANDS = ("init", "check", "explain", "lint", "gen", "oracle", "info", "export", "hyper")
 
 
-class LazyGroup(click.Group):
+class LazyGroup(Command, click.Group):
     """Imports only the subcommand that runs: z3 and hypothesis are slow to load."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -1,5 +1,6 @@
 """What every command has in common: exit status, error reporting and the options that go with a spec."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -37,6 +38,8 @@ def _reporting(ctx: click.Context) -> Iterator[None]:
     try:
         if sys.stdout is None:
             raise Error(f"{ctx.info_name}: standard output is closed")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a user's characters
         try:
             yield
         finally:
