@@ -1,6 +1,7 @@
 """From a checked specification to bytecode. Imports no parser."""
 
 from mltlkit.common.bytecode import encode
+from mltlkit.common.collector import collector_paused
 from mltlkit.common.image import Image
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backend.assemble import assemble
@@ -12,10 +13,12 @@ from mltlkit.compiler.rewrite.engine import rewrite
 DEFAULTS = Options()
 
 
+@collector_paused()
 def build_graph(specification: Specification, options: Options = DEFAULTS) -> Graph:
     return lower(rewrite(specification) if options.rewrite else specification, share=options.cse)
 
 
+@collector_paused()
 def build_image(specification: Specification, options: Options = DEFAULTS) -> Image:
     return assemble(specification, build_graph(specification, options), options)
 

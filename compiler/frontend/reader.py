@@ -4,6 +4,7 @@ import os
 import sys
 from numbers import Integral, Real
 
+from mltlkit.common.collector import collector_paused
 from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike, as_source, read_source
 from mltlkit.common.formula import Signal
@@ -34,6 +35,7 @@ def read_specification(
     return specification if map_path is None else apply_map(specification, map_path)
 
 
+@collector_paused()
 def parse_specification(
     source: Source,
     language: str = "c2po",

@@ -2,8 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import click
@@ -11,6 +10,7 @@ import click
 from mltlkit.cli.c2po_foreign import foreign_options
 from mltlkit.cli.shared import EXIT_FINDING, SECONDS, define_command, spec_options
 from mltlkit.common.bytecode import encode
+from mltlkit.common.collector import collector_paused
 from mltlkit.common.errors import Error
 from mltlkit.common.files import write_files
 from mltlkit.common.limits import MAX_BOUND
@@ -92,11 +92,12 @@ def command(**given: Any) -> None:
             f"--write-bounds sizes R2U2's monitor, so it needs --format {R2U2_FORMAT}. mltlkit's monitor "
             "needs only an arena, whose size ends the listing and is in the header from `mltlkit export`."
         )
-    with _collector_paused():
+    with collector_paused():
         specification = _read(arguments)
         if specification is None:
             return
         files, text = ({}, "") if arguments.check_only else _compile(specification, arguments)
+        gc.freeze()  # or Python would search all that was imported and built as it exits
     findings = _findings(specification, arguments.smt_max_time) if arguments.check_sat else ""
     if not arguments.compile_only:
         _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.map_path))
@@ -106,17 +107,6 @@ def command(**given: Any) -> None:
     if findings:
         click.echo(findings, err=True)
         raise click.exceptions.Exit(EXIT_FINDING)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Importing and compiling leave next to no cycles, and looking for them takes a tenth of the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _read(arguments: _Arguments) -> Specification | None:
