@@ -15,7 +15,7 @@ from mltlkit.common.operators import Type
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.firmware.project import firmware_project
-from mltlkit.harness.suites.boards import BOARDS, board_monitor, build_image, run_image
+from mltlkit.harness.suites.boards import BOARDS, BoardMonitor, build_image, run_image
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.tables import read_table
 
@@ -55,7 +55,7 @@ def _linked_bytes(inputs: Command, entries: list[str], folder: Path) -> int:
 def _ours(rocket: Workload, folder: Path) -> tuple[Costs, int]:
     specification = read_specification(rocket.spec)
     program = Program(build_bytecode(specification))
-    board = board_monitor(BOARD)
+    board = BoardMonitor(BOARD)
     board.prepare()
     measured = board.measure(program, read_table(rocket.trace, program.signals), callback=False)
 

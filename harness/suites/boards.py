@@ -4,7 +4,6 @@ import shutil
 import struct
 import subprocess
 from collections.abc import Sequence
-from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -85,11 +84,10 @@ def build_image(name: str, arguments: Sequence[PathLike], image: Path) -> None:
 
 def run_image(name: str, image: Path, folder: Path, timeout: float | None) -> str:
     """Runs an image, which sees the files of `folder`. Returns what it printed."""
-    folder = folder.absolute()
     console = folder / "board.console"
     # Semihosting would split a path at its spaces, so images use fixed names in the current folder.
-    with chdir(folder):
-        run_program("monitor", [*f"{BOARDS[name].emulator} {_QEMU_FLAGS}".split(), image], console, timeout)
+    command: list[PathLike] = [*f"{BOARDS[name].emulator} {_QEMU_FLAGS}".split(), image]
+    run_program("monitor", command, console, timeout, cwd=folder)
     printed = console.read_text(errors="replace")
     console.unlink()
     return printed
@@ -133,7 +131,3 @@ class BoardMonitor(Monitor):
         run_image(self._name, self._image, folder, timeout)
         job.unlink()
         return folder / "board.out"
-
-
-def board_monitor(name: str) -> BoardMonitor:
-    return BoardMonitor(name)

@@ -91,11 +91,11 @@ def _rust_monitor(path: str | None) -> Monitor:
 
 
 def _board_monitor(name: str, path: str | None) -> Monitor:
-    from mltlkit.harness.suites.boards import board_monitor
+    from mltlkit.harness.suites.boards import BoardMonitor
 
     if path is not None:
         raise Error(f"--monitor {name} builds its own image, and takes no --r2u2")
-    return board_monitor(name)
+    return BoardMonitor(name)
 
 
 MONITORS: dict[str, Callable[[str | None], Monitor]] = {

@@ -1,7 +1,6 @@
 """Random formulas and traces. Verdicts are judged by the oracle, which shares nothing with the core."""
 
 import itertools
-import os
 import random
 
 import numpy as np
@@ -16,8 +15,8 @@ from mltlkit.harness.analysis.explain.steps import Profile
 from mltlkit.harness.analysis.explain.tree import Explainer
 from mltlkit.harness.report.explain import Outliner
 from mltlkit.harness.semantics.oracle import Oracle
+from support.random_specs import EFFORT
 
-EFFORT = int(os.environ.get("MLTLKIT_TEST_EFFORT", "1"))
 TYPES = {"p": Type.BOOL, "q": Type.BOOL, "r": Type.BOOL, "n": Type.INT, "x": Type.FLOAT}
 SIGNALS = tuple(itertools.starmap(Signal, TYPES.items()))
 TEMPORAL = [op for op in Op if op.temporal]
