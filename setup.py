@@ -4,6 +4,7 @@ from setuptools import find_packages, setup
 
 FOLDERS = {
     "mltlkit": "src/mltlkit",
+    "mltlkit.common": "common",
     "mltlkit.compiler": "compiler",
     "mltlkit.monitor_c": "monitor_c",
     "mltlkit.harness": "harness",

@@ -12,10 +12,10 @@ from benchmarks.workloads import Workload
 from mltlkit.common.files import write_tree
 from mltlkit.common.opcodes import c_sources
 from mltlkit.common.operators import Type
+from mltlkit.compiler.backends.bytecode.project import firmware_project
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.pipeline import build_bytecode
-from mltlkit.harness.firmware.project import firmware_project
-from mltlkit.harness.suites.boards import BOARDS, BoardMonitor, build_image, run_image
+from mltlkit.harness.targets.boards import BOARDS, BoardMonitor, build_image, run_image
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.tables import read_table
 

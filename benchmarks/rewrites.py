@@ -8,7 +8,7 @@ import click
 from mltlkit.cli.shared import define_command
 from mltlkit.common.errors import Error
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.backend.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.frontend.reader import LANGUAGES, read_specification
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_image

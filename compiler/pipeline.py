@@ -4,9 +4,9 @@ from mltlkit.common.bytecode import encode
 from mltlkit.common.collector import collector_paused
 from mltlkit.common.image import Image
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.backend.assemble import assemble
-from mltlkit.compiler.backend.graph import Graph
-from mltlkit.compiler.backend.lower import lower
+from mltlkit.compiler.backends.bytecode.assemble import assemble
+from mltlkit.compiler.graph.lower import lower
+from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.rewrite.engine import rewrite
 

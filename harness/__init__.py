@@ -1,1 +1,1 @@
-"""Everything that judges or reports on a monitor."""
+"""Everything that judges a monitor."""

@@ -9,7 +9,7 @@ PYTHON ?= python3
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 10
 
-RELEASE := $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' ../src/mltlkit/common/version.py)
+RELEASE := $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' ../common/version.py)
 FLAGS = -std=c99 -O3 -Wall -Wextra -Werror -ffp-contract=off -fvisibility=hidden -Iinclude -Ihost \
 	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_RELEASE='"$(RELEASE)"'
 SANITIZERS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all

@@ -12,7 +12,7 @@ from mltlkit.common.operators import Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.formula_strategies import FLOATS, INTS, SIGNALS, WORD_EDGES, requirements
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.settings import Settings
 
 _NUMBERS = {
     Type.INT: np.array(INTS, np.int32),

@@ -9,8 +9,8 @@ from mltlkit.common.printer import specification_text
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Requirement, Specification
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import oracle_runs
-from mltlkit.harness.suites.logs import Log, log_of
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.logs import Log, log_of
+from mltlkit.harness.targets.settings import Settings
 
 _TYPES = {"b": Type.BOOL, "i": Type.INT, "f": Type.FLOAT}
 

@@ -12,8 +12,8 @@ from mltlkit.common.formula import Formula, signal, walk
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case
-from mltlkit.harness.suites.faults import Fault, Kind
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.settings import Settings
 
 _PATIENCE_SECONDS = 30
 _MOST_PLACES = 32  # in a long trace, at which one kind of edit is tried

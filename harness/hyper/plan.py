@@ -14,7 +14,7 @@ from mltlkit.harness.hyper.spaces import (
     parse_operators,
 )
 from mltlkit.harness.hyper.subjects import BUILT_IN
-from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
 
 MAX_TRACE_BITS = 24
 _CASES_PER_TASK = 1 << 18

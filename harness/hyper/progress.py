@@ -15,7 +15,7 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import read_source, write_file
 from mltlkit.harness.hyper.plan import Exhaustive, Plan
 from mltlkit.harness.hyper.tasks import TaskResult
-from mltlkit.harness.suites.toolchain import ToolChoice
+from mltlkit.harness.targets.toolchain import ToolChoice
 
 FORMAT = "mltlkit hyper checkpoint"
 FORMAT_VERSION = 1  # the order of the formulas and their split into tasks are part of the format

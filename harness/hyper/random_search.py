@@ -13,7 +13,7 @@ from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.plan import Batch
 from mltlkit.harness.hyper.subjects import subject_for
 from mltlkit.harness.hyper.worker import Note
-from mltlkit.harness.suites.toolchain import ToolChoice
+from mltlkit.harness.targets.toolchain import ToolChoice
 
 
 class Tried(NamedTuple):

@@ -19,11 +19,11 @@ from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.worker import Note, cpu_limit
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
-from mltlkit.harness.suites.faults import Fault, Kind, blame
-from mltlkit.harness.suites.logs import Log, log_of, read_log
-from mltlkit.harness.suites.settings import Settings
-from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
-from mltlkit.harness.suites.tools import Job
+from mltlkit.harness.targets.faults import Fault, Kind, blame
+from mltlkit.harness.targets.logs import Log, log_of, read_log
+from mltlkit.harness.targets.settings import Settings
+from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.tools import Job
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
 from mltlkit.monitor_c.stepper import Stepper

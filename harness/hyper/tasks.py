@@ -12,7 +12,7 @@ from mltlkit.harness.hyper.plan import Batch, Plan, Sweep
 from mltlkit.harness.hyper.spaces import mixes_tenses
 from mltlkit.harness.hyper.subjects import judge_alone
 from mltlkit.harness.hyper.worker import Worker, WorkerDied
-from mltlkit.harness.suites.faults import Fault
+from mltlkit.harness.targets.faults import Fault
 
 
 class TaskResult(NamedTuple):

@@ -17,8 +17,8 @@ from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from mltlkit.common.errors import Error
-from mltlkit.harness.suites.faults import Fault, Kind
-from mltlkit.harness.suites.processes import crashed
+from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.processes import crashed
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")

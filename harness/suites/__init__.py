@@ -1,1 +1,1 @@
-"""Suite files, the monitors under test, and the comparison with oracles."""
+"""Suite files, the comparison with oracles, and the results."""

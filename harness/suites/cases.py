@@ -4,7 +4,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.settings import Settings
 
 FORMAT_VERSION = 1
 SUITE_FOLDER = "suites"

@@ -8,8 +8,8 @@ from mltlkit.common.formula import Formula, walk
 from mltlkit.common.operators import Family
 from mltlkit.common.specification import Requirement
 from mltlkit.common.verdicts import Run
-from mltlkit.harness.suites.faults import Kind
-from mltlkit.harness.suites.logs import Log
+from mltlkit.harness.targets.faults import Kind
+from mltlkit.harness.targets.logs import Log
 
 _LETTERS = {True: "T", False: "F", None: "none"}
 

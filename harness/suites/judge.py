@@ -8,14 +8,14 @@ from pathlib import Path
 from mltlkit.common.specification import Specification
 from mltlkit.harness.suites.cases import Case, Expect
 from mltlkit.harness.suites.compare import cut_at_end, past_time_ids
-from mltlkit.harness.suites.compilers import read_with
-from mltlkit.harness.suites.faults import Fault, Kind, blame
-from mltlkit.harness.suites.isolation import HARNESS, Announce
-from mltlkit.harness.suites.logs import read_log
 from mltlkit.harness.suites.mismatches import require_equal
 from mltlkit.harness.suites.oracles import UNREADABLE, read_oracle, true_log
-from mltlkit.harness.suites.toolchain import Toolchain
-from mltlkit.harness.suites.tools import Job
+from mltlkit.harness.targets.compilers import read_with
+from mltlkit.harness.targets.faults import Fault, Kind, blame
+from mltlkit.harness.targets.isolation import HARNESS, Announce
+from mltlkit.harness.targets.logs import read_log
+from mltlkit.harness.targets.toolchain import Toolchain
+from mltlkit.harness.targets.tools import Job
 from mltlkit.monitor_c.tables import read_blocks
 
 # A line of the input with carets under it.

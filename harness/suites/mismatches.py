@@ -9,8 +9,8 @@ from mltlkit.common.files import write_file
 from mltlkit.common.specification import Specification
 from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.compare import Difference, differences
-from mltlkit.harness.suites.faults import Fault
-from mltlkit.harness.suites.logs import Log
+from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.logs import Log
 from mltlkit.monitor_c.lookup import lines_around
 
 DIFF_FILE = "verdicts.diff"

@@ -9,10 +9,10 @@ from mltlkit.common.specification import Specification
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.compare import cut_at_end, past_time_ids
-from mltlkit.harness.suites.compilers import read_with
-from mltlkit.harness.suites.faults import Kind, blame
-from mltlkit.harness.suites.logs import Log, log_of, log_text, read_log
 from mltlkit.harness.suites.mismatches import require_equal
+from mltlkit.harness.targets.compilers import read_with
+from mltlkit.harness.targets.faults import Kind, blame
+from mltlkit.harness.targets.logs import Log, log_of, log_text, read_log
 from mltlkit.monitor_c.tables import read_table
 
 UNREADABLE = "the harness cannot read the test's files"

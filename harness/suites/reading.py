@@ -18,7 +18,7 @@ from mltlkit.harness.suites.cases import (
     is_valid_name,
 )
 from mltlkit.harness.suites.located_json import JsonObject, advice, read_object
-from mltlkit.harness.suites.settings import OPTIONS, Settings
+from mltlkit.harness.targets.settings import OPTIONS, Settings
 
 ALL = "all"
 _SUITE_KEYS = ("suite", "version", "options", "tests", "suites")

@@ -9,12 +9,12 @@ from mltlkit.common.source import Source
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.copyback import copy_back
-from mltlkit.harness.suites.faults import Fault
 from mltlkit.harness.suites.folders import folder_of
-from mltlkit.harness.suites.isolation import Announce, run_isolated
 from mltlkit.harness.suites.judge import judge
 from mltlkit.harness.suites.oracles import check_oracle, rewrite_oracle
-from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.isolation import Announce, run_isolated
+from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
 
 
 class Plan(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mltlkit.common.errors import Error
 from mltlkit.common.files import write_file
 from mltlkit.harness.suites.cases import DATA_FOLDERS, NAME_RULE, SUITE_FOLDER, Expect, is_valid_name
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.settings import Settings
 
 
 class NewFile(NamedTuple):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from mltlkit.common.errors import CompileError
-from mltlkit.compiler.backend.arena import arena_bytes
-from mltlkit.compiler.backend.listing import listing
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.listing import listing
 from support.compiling import image
 from support.places import outside, run
 

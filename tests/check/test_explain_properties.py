@@ -6,15 +6,15 @@ import random
 import numpy as np
 import pytest
 
+from mltlkit.analysis.explain.claims import Remark
+from mltlkit.analysis.explain.steps import Profile
+from mltlkit.analysis.explain.tree import Explainer
 from mltlkit.common.formula import Signal, apply, constant, signal, walk
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
-from mltlkit.harness.analysis.explain.claims import Remark
-from mltlkit.harness.analysis.explain.steps import Profile
-from mltlkit.harness.analysis.explain.tree import Explainer
-from mltlkit.harness.report.explain import Outliner
 from mltlkit.harness.semantics.oracle import Oracle
+from mltlkit.report.explain import Outliner
 from support.random_specs import EFFORT
 
 TYPES = {"p": Type.BOOL, "q": Type.BOOL, "r": Type.BOOL, "n": Type.INT, "x": Type.FLOAT}

@@ -3,8 +3,8 @@
 import pytest
 
 from mltlkit.common.bytecode import encode
-from mltlkit.compiler.backend import sizing
-from mltlkit.compiler.backend.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes
+from mltlkit.compiler.graph import sizing
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_image
 from support import naive

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from mltlkit.common.table import Table
-from mltlkit.compiler.backend.work import step_instructions
+from mltlkit.compiler.backends.bytecode.work import step_instructions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.pipeline import build_bytecode, build_graph
-from mltlkit.harness.suites.boards import BOARDS, BoardMonitor
+from mltlkit.harness.targets.boards import BOARDS, BoardMonitor
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.tables import read_table
 from support.compiling import specification

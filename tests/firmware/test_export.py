@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mltlkit.harness.suites.boards import BOARDS, build_image, run_image
+from mltlkit.harness.targets.boards import BOARDS, build_image, run_image
 from support.compiling import bytecode
 from support.places import ROOT, run, tool
 

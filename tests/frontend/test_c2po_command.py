@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 import mltlkit
+from mltlkit.analysis import lint
 from mltlkit.cli.c2po import command
-from mltlkit.compiler.r2u2_format.reader import is_r2u2_binary
-from mltlkit.harness.analysis import lint
+from mltlkit.compiler.backends.r2u2.reader import is_r2u2_binary
 from support.places import run
 
 SPEC = "INPUT p, q, spare: bool; FTSPEC one: p -> F[0,1] F[0,1] q; G[0,5] p || q; (G[0,5] p) && q;"

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import pytest
 
+from mltlkit.analysis.gen.goals import Category
+from mltlkit.analysis.gen.mutants import mutants
+from mltlkit.analysis.gen.output import Destination
+from mltlkit.analysis.gen.planning import plan_tests
+from mltlkit.analysis.solving.formulas import interned
 from mltlkit.api.loading import compile_program
 from mltlkit.common.errors import Error
 from mltlkit.common.source import Source
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
-from mltlkit.harness.analysis.gen.goals import Category
-from mltlkit.harness.analysis.gen.mutants import mutants
-from mltlkit.harness.analysis.gen.output import Destination
-from mltlkit.harness.analysis.gen.planning import plan_tests
-from mltlkit.harness.analysis.solving.formulas import interned
-from mltlkit.harness.report.gen import summary_markdown
 from mltlkit.harness.semantics.oracle import oracle_runs
-from mltlkit.harness.suites.logs import log_of
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.logs import log_of
+from mltlkit.harness.targets.settings import Settings
 from mltlkit.monitor_c.runs import run_runs
+from mltlkit.report.gen import summary_markdown
 from support.places import outside, run
 from support.random_specs import EFFORT
 

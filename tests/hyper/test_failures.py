@@ -13,7 +13,7 @@ from mltlkit.harness.hyper.exhaustive import first_failure
 from mltlkit.harness.hyper.plan import SpaceOptions, make_plan
 from mltlkit.harness.hyper.subjects import BUILT_IN
 from mltlkit.harness.hyper.worker import Worker, WorkerDied
-from mltlkit.harness.suites.faults import Fault, Kind
+from mltlkit.harness.targets.faults import Fault, Kind
 from support import mishaps
 from support.places import ROOT, r2u2_checkout, run
 

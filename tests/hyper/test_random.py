@@ -13,8 +13,8 @@ from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.minimise import minimise
 from mltlkit.harness.hyper.plan import Batch
 from mltlkit.harness.hyper.subjects import BUILT_IN, BuiltIn
-from mltlkit.harness.suites.faults import Fault, Kind
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.settings import Settings
 
 
 def features(case):

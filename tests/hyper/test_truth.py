@@ -10,7 +10,7 @@ from mltlkit.harness.hyper.spaces import CONNECTIVES, DepthSpace, VariationSpace
 from mltlkit.harness.hyper.subjects import compile_text
 from mltlkit.harness.hyper.truth import AllTraces, numbered_trace
 from mltlkit.harness.semantics.oracle import Oracle
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.settings import Settings
 from mltlkit.monitor_c.exhaust import exhaust
 
 

@@ -1,9 +1,9 @@
 import pytest
 
+from mltlkit.analysis.lint import lint
+from mltlkit.analysis.lint.findings import Kind
 from mltlkit.common.source import Source
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
-from mltlkit.harness.analysis.lint import lint
-from mltlkit.harness.analysis.lint.findings import Kind
 from support.places import outside, run
 
 INPUTS = "INPUT p, q, r: bool; n: int; x: float; "

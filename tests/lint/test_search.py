@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import z3
 
+from mltlkit.analysis.solving.formulas import conjunction, negated, reach, rewritten
+from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
+from mltlkit.analysis.solving.shortening import weakened
 from mltlkit.common.formula import apply, signal
 from mltlkit.common.operators import Op
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
 from mltlkit.compiler.frontend.reader import parse_specification
-from mltlkit.harness.analysis.solving.formulas import conjunction, negated, reach, rewritten
-from mltlkit.harness.analysis.solving.search import Impossible, Search, Unknown, Witness
-from mltlkit.harness.analysis.solving.shortening import weakened
 from mltlkit.harness.semantics.oracle import Oracle
 from support.boolean_formulas import random_formula
 

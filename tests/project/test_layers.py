@@ -11,17 +11,17 @@ from support.places import ROOT
 
 FOLDERS = {
     "src/mltlkit": "mltlkit",
-    **{name: f"mltlkit.{name}" for name in ("compiler", "monitor_c", "harness")},
+    **{name: f"mltlkit.{name}" for name in ("common", "compiler", "monitor_c", "harness")},
 }
 DOWNWARDS = [
     "mltlkit.cli",
     "mltlkit",
     "mltlkit.api",
-    "mltlkit.harness.report",
+    "mltlkit.report",
+    "mltlkit.analysis",
     "mltlkit.harness.hyper",
-    "mltlkit.harness.analysis",
-    "mltlkit.harness.firmware",
     "mltlkit.harness.suites",
+    "mltlkit.harness.targets",
     "mltlkit.harness.semantics",
     "mltlkit.monitor_c",
     "mltlkit.compiler",

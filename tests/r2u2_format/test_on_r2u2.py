@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.r2u2_format.writer import encode_specification
 from support.r2u2_trials import (
     judge,
     letters,

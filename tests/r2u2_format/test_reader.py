@@ -10,12 +10,12 @@ import mltlkit
 from mltlkit.common.errors import BytecodeError
 from mltlkit.common.specification import Role
 from mltlkit.common.table import Table
+from mltlkit.compiler.backends.r2u2.instructions import ValueCode, ValueInstruction
+from mltlkit.compiler.backends.r2u2.packing import pack, unpack
+from mltlkit.compiler.backends.r2u2.reader import decode_specification, is_r2u2_binary
+from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
-from mltlkit.compiler.r2u2_format.instructions import ValueCode, ValueInstruction
-from mltlkit.compiler.r2u2_format.packing import pack, unpack
-from mltlkit.compiler.r2u2_format.reader import decode_specification, is_r2u2_binary
-from mltlkit.compiler.r2u2_format.writer import encode_specification
 from mltlkit.harness.semantics.known_values import DTYPES
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
@@ -103,7 +103,7 @@ def test_other_versions_are_refused_by_name(banner, version):
 
 
 def test_recognising_a_binary_loads_no_compiler():
-    code = "import sys, mltlkit.compiler.r2u2_format.reader; print(*sys.modules)"
+    code = "import sys, mltlkit.compiler.backends.r2u2.reader; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"lark", "numpy", "mltlkit.common.formula"} & set(loaded.split())
 

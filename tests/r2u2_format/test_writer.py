@@ -7,11 +7,11 @@ import pytest
 
 from mltlkit.common.errors import CompileError, Error
 from mltlkit.common.source import Source
+from mltlkit.compiler.backends.r2u2.bounds import bounds_text
+from mltlkit.compiler.backends.r2u2.packing import unpack
+from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.r2u2_format.bounds import bounds_text
-from mltlkit.compiler.r2u2_format.packing import unpack
-from mltlkit.compiler.r2u2_format.writer import encode_specification
 from support.r2u2_trials import written
 
 INPUTS = "INPUT p, q, r: bool; n: int; x: float; many: bool[900];\nFTSPEC\n"

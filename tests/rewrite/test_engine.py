@@ -5,7 +5,7 @@ import pytest
 from mltlkit.common.formula import walk
 from mltlkit.common.operators import Op
 from mltlkit.common.printer import formula_text
-from mltlkit.compiler.backend.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.rewrite.engine import rewrite
 from support import naive
 from support.compiling import image, specification

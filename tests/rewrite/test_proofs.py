@@ -10,7 +10,7 @@ from mltlkit.common.formula import apply, constant, signal, walk
 from mltlkit.common.operators import Op
 from mltlkit.common.printer import formula_text
 from mltlkit.common.specification import Requirement, Specification
-from mltlkit.compiler.backend.lower import lower
+from mltlkit.compiler.graph.lower import lower
 from mltlkit.compiler.rewrite.facts import Facts
 from mltlkit.compiler.rewrite.rules import RULES
 from mltlkit.harness.semantics.encoder import abstract_operand

@@ -10,8 +10,8 @@ from mltlkit.compiler.frontend.reader import parse_specification, read_specifica
 from mltlkit.harness.semantics.encoder import Encoder
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.semantics.term_values import known_value, literal
-from mltlkit.harness.suites.logs import log_of, read_log
 from mltlkit.harness.suites.reading import read_cases
+from mltlkit.harness.targets.logs import log_of, read_log
 from mltlkit.monitor_c.tables import read_table
 from support.places import outside, run
 

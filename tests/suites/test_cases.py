@@ -4,13 +4,13 @@ import pytest
 
 from mltlkit.common.formula import walk
 from mltlkit.common.operators import Op
-from mltlkit.harness.report.suite_views import result_text
-from mltlkit.harness.suites.compilers import read_with
-from mltlkit.harness.suites.faults import Fault
 from mltlkit.harness.suites.judge import judge
 from mltlkit.harness.suites.reading import read_cases
 from mltlkit.harness.suites.runner import Result
-from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.compilers import read_with
+from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.report.suite_views import result_text
 from support.places import ROOT, outside
 
 OWN = read_cases(ROOT, ["all"])

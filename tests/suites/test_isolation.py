@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from mltlkit.harness.suites import isolation
-from mltlkit.harness.suites.monitors import BuiltInMonitor
+from mltlkit.harness.targets import isolation
+from mltlkit.harness.targets.monitors import BuiltInMonitor
 from support.places import SCRIPTS
 from support.projects import ORACLE, entry
 

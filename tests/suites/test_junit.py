@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from mltlkit.harness.report.junit import JUnitCase, JUnitFailure, junit_xml
+from mltlkit.report.junit import JUnitCase, JUnitFailure, junit_xml
 
 
 def parsed(*cases):

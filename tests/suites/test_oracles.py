@@ -8,9 +8,9 @@ from mltlkit.common.verdicts import Run
 from mltlkit.harness.semantics.encoder import Encoder
 from mltlkit.harness.semantics.term_values import known_value, literal
 from mltlkit.harness.suites.compare import value_at
-from mltlkit.harness.suites.compilers import read_with
-from mltlkit.harness.suites.logs import log_of, read_log
 from mltlkit.harness.suites.reading import read_cases
+from mltlkit.harness.targets.compilers import read_with
+from mltlkit.harness.targets.logs import log_of, read_log
 from mltlkit.monitor_c.tables import read_table
 from support.places import ROOT
 from support.projects import ORACLE, SPEC, entry

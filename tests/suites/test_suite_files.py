@@ -9,8 +9,8 @@ import pytest
 from mltlkit.common.errors import Error
 from mltlkit.harness.suites.cases import Expect
 from mltlkit.harness.suites.reading import read_cases
-from mltlkit.harness.suites.settings import Settings
 from mltlkit.harness.suites.writing import NewFile, NewTest, write_suite
+from mltlkit.harness.targets.settings import Settings
 from support.places import run
 from support.projects import ORACLE, SPEC, TRACE, entry
 

@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from mltlkit.common.bytecode import MAGIC
-from mltlkit.compiler.r2u2_format.reader import is_r2u2_binary
-from mltlkit.harness.suites.faults import Fault, Kind
-from mltlkit.harness.suites.toolchain import ToolChoice, prepare_toolchain
-from mltlkit.harness.suites.tools import Job
+from mltlkit.compiler.backends.r2u2.reader import is_r2u2_binary
+from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.tools import Job
 from support.places import SCRIPTS
 from support.projects import ORACLE, entry
 

@@ -7,7 +7,7 @@ import pytest
 
 from mltlkit.common.verdicts import Run
 from mltlkit.harness.suites.compare import Difference, cut_at_end, differences
-from mltlkit.harness.suites.logs import log_of
+from mltlkit.harness.targets.logs import log_of
 from support.projects import ORACLE, entry
 
 FLIPPED = ORACLE.replace("1:3,T", "1:2,T")

@@ -12,9 +12,9 @@ from mltlkit.common.source import Source
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Requirement, Specification
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
+from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.pipeline import DEFAULTS
-from mltlkit.compiler.r2u2_format.writer import encode_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
 from support.places import r2u2_checkout
 

@@ -56,7 +56,7 @@ def _mapped(program: Program, map_path: PathLike) -> Program:
 
 def _load_compiled(content: bytes, origin: str) -> Program:
     if not is_bytecode(content):
-        from mltlkit.compiler.r2u2_format.reader import decode_specification, is_r2u2_binary
+        from mltlkit.compiler.backends.r2u2.reader import decode_specification, is_r2u2_binary
 
         if is_r2u2_binary(content):
             return compile_program(decode_specification(content, origin), origin)

@@ -15,7 +15,7 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import write_files
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.backend.listing import listing
+from mltlkit.compiler.backends.bytecode.listing import listing
 from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT, Options
 from mltlkit.compiler.pipeline import build_image
 
@@ -138,8 +138,8 @@ def _compile(specification: Specification, arguments: _Arguments) -> tuple[dict[
     if arguments.format == OWN_FORMAT:
         image = build_image(specification, options)
         return {arguments.output: encode(image)}, "" if arguments.quiet else listing(image)
-    from mltlkit.compiler.r2u2_format.bounds import bounds_text
-    from mltlkit.compiler.r2u2_format.writer import encode_specification
+    from mltlkit.compiler.backends.r2u2.bounds import bounds_text
+    from mltlkit.compiler.backends.r2u2.writer import encode_specification
 
     binary = encode_specification(specification, options, arguments.booleanizer)
     files: dict[str, bytes | str] = {arguments.output: binary.data}
@@ -153,9 +153,9 @@ def _compile(specification: Specification, arguments: _Arguments) -> tuple[dict[
 
 
 def _findings(specification: Specification, timeout: float | None) -> str:
+    from mltlkit.analysis.lint import lint
     from mltlkit.cli.solver import interruptible
-    from mltlkit.harness.analysis.lint import lint
-    from mltlkit.harness.report.lint import lint_text
+    from mltlkit.report.lint import lint_text
 
     with interruptible():
         findings = lint(specification) if timeout is None else lint(specification, timeout)

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 import click
 
+from mltlkit.analysis.check.many import Afterwards, check_traces
+from mltlkit.analysis.check.plan import Plan, plan_program, plan_specification
+from mltlkit.analysis.check.results import Refusal, Result, Settings
 from mltlkit.api.loading import is_source, load_program
 from mltlkit.cli.shared import (
     EXIT_BAD_INPUT,
@@ -17,11 +20,8 @@ from mltlkit.cli.shared import (
     spec_options,
 )
 from mltlkit.common.files import write_file
-from mltlkit.harness.analysis.check.many import Afterwards, check_traces
-from mltlkit.harness.analysis.check.plan import Plan, plan_program, plan_specification
-from mltlkit.harness.analysis.check.results import Refusal, Result, Settings
-from mltlkit.harness.report.check import result_json, result_text, totals_text, warnings
 from mltlkit.monitor_c.reader import STANDARD_INPUT, Progress
+from mltlkit.report.check import result_json, result_text, totals_text, warnings
 
 DEFAULT_INTERVALS = 5
 MAX_INTERVALS = 1_000_000
@@ -99,7 +99,7 @@ def command(
     if many and not as_json:
         click.echo(totals_text(results))
     if junit is not None:
-        from mltlkit.harness.report.check_junit import results_junit
+        from mltlkit.report.check_junit import results_junit
 
         write_file(junit, results_junit(spec, results))
     click.get_current_context().exit(max(map(_exit_status, results)))
@@ -139,7 +139,7 @@ def _plan(spec: str, mission_time: int | None, float_epsilon: float | None, map_
 
 
 def _page_writer(plan: Plan, settings: Settings, page: str, options: Mapping[str, object]) -> Afterwards:
-    from mltlkit.harness.report.html.page import page_html
+    from mltlkit.report.html.page import page_html
 
     given = [f"--{name}={value}" for name, value in options.items() if value is not None]
     return lambda trace, result: write_file(page, page_html(plan, trace, settings, result, given))

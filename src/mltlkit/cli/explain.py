@@ -35,15 +35,15 @@ def command(
     Explains the first violation, unless told otherwise. TRACE is a CSV file, or - for standard input.
     Exits with 1 if the step that it explains is a violation.
     """
+    from mltlkit.analysis.check.results import trace_name
+    from mltlkit.analysis.explain.question import earliest_question, find_requirement, question_at
+    from mltlkit.analysis.explain.tree import Explainer
+    from mltlkit.analysis.solving.naming import obligations
     from mltlkit.compiler.frontend.reader import read_specification
-    from mltlkit.harness.analysis.check.results import trace_name
-    from mltlkit.harness.analysis.explain.question import earliest_question, find_requirement, question_at
-    from mltlkit.harness.analysis.explain.tree import Explainer
-    from mltlkit.harness.analysis.solving.naming import obligations
-    from mltlkit.harness.report.explain import explanation_text
-    from mltlkit.harness.report.wording import counted
     from mltlkit.monitor_c.tables import read_table
     from mltlkit.monitor_c.tallies import run_tallies
+    from mltlkit.report.explain import explanation_text
+    from mltlkit.report.wording import counted
 
     if not is_source(spec):
         raise Error(f"{spec}: error: explain needs the specification's text, a .c2po or .mltl file")

@@ -6,8 +6,8 @@ import click
 
 from mltlkit.cli.shared import define_command, spec_options
 from mltlkit.common.files import write_tree
+from mltlkit.compiler.backends.bytecode.project import firmware_project
 from mltlkit.compiler.frontend.reader import read_specification
-from mltlkit.harness.firmware.project import firmware_project
 
 
 @define_command("export", "mltlkit export drone.c2po --out firmware && make -C firmware")

@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from mltlkit.analysis.gen.goals import Category
+from mltlkit.analysis.gen.output import Destination
+from mltlkit.analysis.gen.planning import plan_tests
 from mltlkit.cli.shared import define_command, spec_options
 from mltlkit.cli.solver import interruptible, timeout_option
 from mltlkit.compiler.frontend.reader import read_specification
-from mltlkit.harness.analysis.gen.goals import Category
-from mltlkit.harness.analysis.gen.output import Destination
-from mltlkit.harness.analysis.gen.planning import plan_tests
-from mltlkit.harness.report.gen import summary_markdown
-from mltlkit.harness.suites.settings import Settings
+from mltlkit.harness.targets.settings import Settings
+from mltlkit.report.gen import summary_markdown
 
 _NAMES = [category.value for category in Category]
 

@@ -14,7 +14,7 @@ import click
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 from mltlkit.cli.tools import tool_options
 from mltlkit.common.errors import Error
-from mltlkit.harness.report.wording import counted
+from mltlkit.report.wording import counted
 
 if TYPE_CHECKING:
     from mltlkit.harness.hyper.runner import Runner
@@ -118,7 +118,7 @@ def command(
     from mltlkit.harness.hyper.pools import cluster_pool, local_pool
     from mltlkit.harness.hyper.progress import Progress
     from mltlkit.harness.hyper.runner import Runner
-    from mltlkit.harness.suites.toolchain import ToolChoice
+    from mltlkit.harness.targets.toolchain import ToolChoice
 
     if scheduler is not None and jobs is not None:
         raise click.UsageError("--jobs is for this machine; with --scheduler, the cluster's threads count")

@@ -2,11 +2,11 @@
 
 import click
 
+from mltlkit.analysis.footprint import footprint
 from mltlkit.cli.shared import define_command, spec_options
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.options import Options
-from mltlkit.harness.analysis.footprint import footprint
-from mltlkit.harness.report.footprint import footprint_json, footprint_text
+from mltlkit.report.footprint import footprint_json, footprint_text
 
 
 @define_command("info", "mltlkit info drone.c2po --json")

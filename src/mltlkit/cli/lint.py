@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from mltlkit.analysis.lint import lint
 from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
 from mltlkit.cli.solver import interruptible, timeout_option
 from mltlkit.compiler.frontend.reader import read_specification
-from mltlkit.harness.analysis.lint import lint
-from mltlkit.harness.report.lint import lint_text
+from mltlkit.report.lint import lint_text
 
 
 @define_command("lint", "mltlkit lint spec.c2po --mission-time 2700")

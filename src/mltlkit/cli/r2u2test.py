@@ -88,9 +88,9 @@ def command(
     Exits 0 if every test passes, 1 if one fails, and 2 if the suites or the tools are unusable.
     """
     # These load Lark and numpy, which --help should not wait for.
-    from mltlkit.harness.report.suite_views import case_line
     from mltlkit.harness.suites.runner import Plan
-    from mltlkit.harness.suites.toolchain import ToolChoice
+    from mltlkit.harness.targets.toolchain import ToolChoice
+    from mltlkit.report.suite_views import case_line
 
     if junit and junit.is_file() and not list_only:
         junit.resolve().unlink()  # an earlier run's report must not outlive a run that cannot finish
@@ -114,8 +114,8 @@ def command(
 def _run(cases: Sequence[Case], plan: "Plan", junit: Path | None) -> bool:
     from tqdm import tqdm
 
-    from mltlkit.harness.report.suite_views import result_text, results_xml, summary_text
     from mltlkit.harness.suites.runner import run_cases
+    from mltlkit.report.suite_views import result_text, results_xml, summary_text
 
     tqdm.monitor_interval = 0  # no thread, as tests are forked
     started = time.monotonic()

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import click
 
+from mltlkit.analysis.solving.search import DEFAULT_TIMEOUT
 from mltlkit.cli.shared import SECONDS
-from mltlkit.harness.analysis.solving.search import DEFAULT_TIMEOUT
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import click
 
 from mltlkit.cli.shared import Callback
-from mltlkit.harness.suites.monitors import MONITORS
+from mltlkit.harness.targets.monitors import MONITORS
 
 
 def tool_options(callback: Callback) -> Callback:

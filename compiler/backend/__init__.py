@@ -1,1 +1,0 @@
-"""Typed formulas to bytecode: lowering, buffer sizing and encoding."""

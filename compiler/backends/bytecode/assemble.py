@@ -1,0 +1,58 @@
+"""Puts the core graph, its registers and its buffer sizes together as an image."""
+
+from dataclasses import replace
+
+from mltlkit.common.errors import CompileError
+from mltlkit.common.image import Image, Input, Instruction, Output, Stream
+from mltlkit.common.limits import MAX_ARENA_BYTES, MAX_BOUND
+from mltlkit.common.specification import Role, Specification
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.registers import allocate
+from mltlkit.compiler.graph.nodes import Graph, Ref
+from mltlkit.compiler.graph.sizing import backlogs
+from mltlkit.compiler.options import Options
+
+
+def assemble(specification: Specification, graph: Graph, options: Options) -> Image:
+    signals = specification.used_signals()
+    registers = allocate(graph, signals)
+    backlog = [steps + options.extra_steps for steps in backlogs(graph)]
+    stream_nodes = [index for index, node in enumerate(graph.nodes) if node.is_stream]
+    place = registers.of_node | {index: number for number, index in enumerate(stream_nodes)}
+
+    def operand(ref: Ref) -> int:
+        return 2 * place[ref.node] + ref.negated
+
+    instructions, streams, outputs = [], [], []
+    for index, node in enumerate(graph.nodes):
+        operands = tuple(map(operand, node.operands))
+        if node.is_stream:
+            streams.append(Stream(node.opcode, operands, node.lower, node.upper, backlog[index]))
+        elif not node.signal:
+            instructions.append(Instruction(node.opcode, place[index], operands, node.constant))
+    for written, root in zip(specification.requirements, graph.roots, strict=True):
+        shown = written if options.aux else replace(written, name="", role=Role.PLAIN)
+        contract = "" if shown.role is Role.PLAIN else shown.name
+        outputs.append(
+            Output(shown.label, contract, shown.role, operand(root), graph.nodes[root.node].is_stream)
+        )
+
+    inputs = tuple(Input(signal, registers.of_input[signal.name]) for signal in signals)
+    image = Image(
+        inputs,
+        registers.counts,
+        tuple(instructions),
+        tuple(streams),
+        tuple(outputs),
+        specification.float_epsilon,
+    )
+    if stream_nodes:
+        largest = max(stream_nodes, key=backlog.__getitem__)
+        if backlog[largest] > MAX_BOUND or arena_bytes(image) > MAX_ARENA_BYTES:
+            raise CompileError.at(
+                graph.spans[largest],
+                f"this would have to be kept for {backlog[largest]:,} steps, in an arena of "
+                f"{arena_bytes(image):,} bytes; the limits are {MAX_BOUND:,} steps "
+                f"and {MAX_ARENA_BYTES:,} bytes",
+            )
+    return image

@@ -1,0 +1,60 @@
+"""An image as text, for people."""
+
+import struct
+
+from mltlkit.common.formula import Binding, Signal
+from mltlkit.common.image import Image, Instruction, Stream
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes
+from mltlkit.compiler.graph.lower import CONSTANT_FORMATS
+
+
+def listing(image: Image) -> str:
+    """Registers are b0, i0 and f0 by type, streams s0, and `!` reads one negated."""
+    sections = {
+        "inputs": [
+            f"{signal.type.value[0]}{register} = {_input(signal)}" for signal, register in image.inputs
+        ],
+        "each row": [_instruction(instruction) for instruction in image.instructions],
+        "streams": [f"s{number} = {_stream(stream)}" for number, stream in enumerate(image.streams)],
+        "requirements": [
+            f"{number} {output.label} = {_operand('s' if output.from_stream else 'b', output.operand)}"
+            for number, output in enumerate(image.outputs)
+        ],
+    }
+    lines = []
+    for title, entries in sections.items():
+        if entries:
+            lines += [f"{title}:", *(f"  {entry}" for entry in entries)]
+    return "\n".join([*lines, f"arena: {arena_bytes(image)} bytes for one-row blocks", ""])
+
+
+def _operand(prefix: str, operand: int) -> str:
+    return f"{'!' * (operand % 2)}{prefix}{operand // 2}"
+
+
+def _input(signal: Signal) -> str:
+    if signal.binding is Binding.COLUMN:
+        return f"{signal.name}, from column {signal.column}"
+    heading = "" if signal.header is None else f", headed {signal.header!r}"
+    return signal.name + heading + ("" if signal.column is None else f", else column {signal.column}")
+
+
+def _instruction(instruction: Instruction) -> str:
+    opcode = instruction.opcode
+    assert opcode.result
+    if instruction.constant:
+        value = repr(struct.unpack(CONSTANT_FORMATS[opcode.result], instruction.constant)[0]).lower()
+    else:
+        operands = (
+            _operand(kind.value[0], each)
+            for kind, each in zip(opcode.operands, instruction.operands, strict=True)
+        )
+        value = " ".join((opcode.name.rpartition("_")[0].lower(), *operands))
+    return f"{opcode.result.value[0]}{instruction.result} = {value}"
+
+
+def _stream(stream: Stream) -> str:
+    name = stream.opcode.name.lower()
+    interval = "" if name in ("atom", "and", "xor") else f"[{stream.lower},{stream.upper}]"
+    operands = " ".join(_operand("b" if name == "atom" else "s", operand) for operand in stream.operands)
+    return f"{name}{interval} {operands}" + (f"  (keeps {stream.backlog} steps)" if stream.backlog else "")

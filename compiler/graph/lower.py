@@ -1,0 +1,135 @@
+"""Typed formulas to the core graph. What has no temporal operator below it is computed row by row."""
+
+import struct
+from collections.abc import Sequence
+from functools import reduce
+
+from mltlkit.common.formula import Formula, Value, walk
+from mltlkit.common.opcodes import OPCODES
+from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.specification import Specification
+from mltlkit.compiler.graph.nodes import INPUT, Graph, GraphBuilder, Node, Ref
+
+CONSTANT_FORMATS = {Type.BOOL: "<?", Type.INT: "<i", Type.FLOAT: "<d"}
+
+
+def lower(specification: Specification, share: bool) -> Graph:
+    """With `share`, equal subformulas become one node; a define is one node either way."""
+    lowering = _Lowering(share, specification.float_epsilon)
+    formulas = [requirement.formula for requirement in specification.requirements]
+    refs: dict[Formula, Ref] = {}
+    for formula in walk(formulas):
+        lowering.span = formula.span
+        refs[formula] = lowering.lower(formula, [refs[operand] for operand in formula.operands])
+    return _prune(lowering, [refs[formula] for formula in formulas])
+
+
+def _prune(builder: GraphBuilder, roots: list[Ref]) -> Graph:
+    """Drops what no requirement reads, such as a count's constant once it is folded into the node."""
+    live = {root.node for root in roots}
+    # A division by zero is reported even where no verdict depends on it.
+    live.update(
+        index for index, node in enumerate(builder.nodes) if node.opcode.name in ("DIV_INT", "MOD_INT")
+    )
+    for index in reversed(range(len(builder.nodes))):
+        if index in live:
+            live.update(operand.node for operand in builder.nodes[index].operands)
+    if len(live) == len(builder.nodes):
+        return Graph(tuple(builder.nodes), tuple(builder.spans), tuple(roots))
+    renumbered = {old: new for new, old in enumerate(sorted(live))}
+
+    def moved(refs: Sequence[Ref]) -> tuple[Ref, ...]:
+        return tuple(Ref(renumbered[ref.node], ref.negated) for ref in refs)
+
+    nodes = (builder.nodes[old]._replace(operands=moved(builder.nodes[old].operands)) for old in renumbered)
+    return Graph(tuple(nodes), tuple(builder.spans[old] for old in renumbered), moved(roots))
+
+
+class _Lowering(GraphBuilder):
+    def __init__(self, share: bool, epsilon: float) -> None:
+        super().__init__(share)
+        self._epsilon = epsilon
+
+    def lower(self, formula: Formula, operands: list[Ref]) -> Ref:
+        op = formula.op
+        if op is Op.SIGNAL:
+            return self.add(Node(INPUT[formula.type], signal=formula.signal))
+        if op is Op.CONSTANT:
+            return self._constant(formula.type, formula.value)
+        if op.temporal:
+            return self._temporal(op, operands, formula.lower, formula.upper)
+        if op.family in (Family.LOGIC, Family.FOLD):
+            return self._logic(op, operands)
+        if op.family is Family.COUNT:
+            return self._count(formula, operands[0], operands[1:])
+        if op.family is Family.COMPARISON:
+            compare = self._compare_ints if formula.operands[0].type is Type.INT else self._compare_floats
+            return compare(op, *operands)
+        return self.apply(f"{op.name}_{formula.type.name}", *operands)
+
+    def _constant(self, kind: Type, value: Value) -> Ref:
+        packed = struct.pack(CONSTANT_FORMATS[kind], value)
+        return self.add(Node(OPCODES[f"CONSTANT_{kind.name}"], constant=packed))
+
+    def _temporal(self, op: Op, operands: list[Ref], lower: int, upper: int) -> Ref:
+        if op.dual:
+            return ~self._temporal(op.dual, [~operand for operand in operands], lower, upper)
+        if op.arity == 2 and lower == upper:
+            # Nothing is asked of p, and the binary kernels would take such a window a run at a time.
+            op, operands = Op.FINALLY if op.family is Family.FUTURE else Op.ONCE, operands[1:]
+        return self.apply(op.name, *map(self.as_stream, operands), lower=lower, upper=upper)
+
+    def _logic(self, op: Op, operands: list[Ref]) -> Ref:
+        if op is Op.NOT:
+            return ~operands[0]
+        if op is Op.IMPLIES:
+            return ~self._connect("AND", operands[0], ~operands[1])
+        if op in (Op.XOR, Op.IFF):
+            differ = self._connect("XOR", *operands)
+            return differ if op is Op.XOR else ~differ
+        if op in (Op.OR, Op.FORSOME):
+            return ~self._logic(Op.AND, [~operand for operand in operands])
+        return reduce(lambda left, right: self._connect("AND", left, right), operands)
+
+    def _connect(self, connective: str, left: Ref, right: Ref) -> Ref:
+        # Both connectives commute, even over lagging operands; a fixed order lets more nodes be shared.
+        if self.is_stream(left) or self.is_stream(right):
+            return self.apply(connective, *sorted((self.as_stream(left), self.as_stream(right))))
+        return self.apply(f"{connective}_BOOL", *sorted((left, right)))
+
+    def _count(self, formula: Formula, wanted: Ref, bodies: list[Ref]) -> Ref:
+        if not formula.temporal:
+            total = self._constant(Type.INT, 0)
+            for body in bodies:
+                total = self.apply("TALLY_BOOL", total, body)
+            comparison = {Op.FOREXACTLY: Op.EQ, Op.FORATLEAST: Op.GE, Op.FORATMOST: Op.LE}[formula.op]
+            return self._compare_ints(comparison, total, wanted)
+        number = int(formula.operands[0].value)
+        least = 0 if formula.op is Op.FORATMOST else max(number, 0)
+        most = len(bodies) if formula.op is Op.FORATLEAST else min(number, len(bodies))
+        if least > most:
+            return self._constant(Type.BOOL, False)
+        return self.apply("COUNT", *map(self.as_stream, bodies), lower=least, upper=most)
+
+    def _compare_ints(self, op: Op, left: Ref, right: Ref) -> Ref:
+        if op in (Op.GT, Op.LE):
+            left, right = right, left
+        result = self.apply("EQ_INT" if op in (Op.EQ, Op.NE) else "LT_INT", left, right)
+        return ~result if op in (Op.NE, Op.LE, Op.GE) else result
+
+    def _compare_floats(self, op: Op, left: Ref, right: Ref) -> Ref:
+        """NaN makes every ordering false, so unlike with ints none is the negation of another."""
+        if op is Op.NE:
+            return ~self._compare_floats(Op.EQ, left, right)
+        if op in (Op.LT, Op.GT) or not self._epsilon:
+            if op in (Op.GT, Op.GE):
+                op, left, right = Op.LT if op is Op.GT else Op.LE, right, left
+            return self.apply(f"{op.name}_FLOAT", left, right)
+        epsilon = self._constant(Type.FLOAT, self._epsilon)
+        if op is Op.EQ:
+            return self.apply(
+                "LT_FLOAT", self.apply("ABS_FLOAT", self.apply("SUB_FLOAT", left, right)), epsilon
+            )
+        if op is Op.LE:
+            return self.apply("LT_FLOAT", left, self.apply("ADD_FLOAT", right, epsilon))
+        return self.apply("LT_FLOAT", self.apply("SUB_FLOAT", right, epsilon), left)

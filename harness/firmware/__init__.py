@@ -1,1 +1,0 @@
-"""Writes a specification out as a firmware project."""

@@ -1,0 +1,1 @@
+"""The compilers and monitors under test, and the processes that they run in."""

@@ -1,0 +1,113 @@
+"""Running outside programs, and telling how they ended."""
+
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from mltlkit.common.errors import Error
+from mltlkit.common.files import PathLike
+from mltlkit.harness.targets.faults import Fault, Kind
+
+SHELL_SIGNAL_BASE = 128  # a shell exits with this plus the signal that ended its command
+_CANNOT_EXECUTE = 126
+_KEPT_BYTES = 1 << 16
+_PROBE_SECONDS = 5
+# These come with an ordinary exit status, even 0, which must not be taken for a refusal or a success.
+_CRASH_REPORTS = ("Traceback (most recent call last)", "panicked at", "Sanitizer:", ": runtime error: ")
+
+
+def find_program(path: str, option: str) -> str:
+    """The absolute path of an executable file, or of a command on PATH."""
+    found = path if os.path.isfile(path) else shutil.which(path)
+    if found is None:
+        raise Error(f"{option} {path}: no such file")
+    if not os.access(found, os.X_OK):
+        raise Error(f"{option} {path}: the file is not executable")
+    return os.path.abspath(found)
+
+
+def run_program(
+    role: str,
+    command: Sequence[PathLike],
+    output: Path,
+    timeout: float | None = None,
+    cwd: Path | None = None,
+) -> None:
+    """Writes standard output to `output`, and any standard error beside it. Raises `Fault` unless it exits 0.
+
+    With a time-out, the program and all that it starts are gone on return. Without one, they stay in the
+    caller's process group.
+    """
+    errors = output.with_name(f"{role}.stderr")
+    with output.open("wb") as stdout, errors.open("wb") as stderr:
+        try:
+            status = _wait_for(command, stdout.fileno(), stderr.fileno(), timeout, cwd)
+        except subprocess.TimeoutExpired:
+            raise timed_out(role, timeout or 0) from None
+        except OSError as error:
+            raise Fault(Kind.CRASH, f"the {role} cannot be started: {command[0]}: {error.strerror}") from None
+    said = _beginning(errors)
+    if not said:
+        errors.unlink()
+    if status < 0 or status >= _CANNOT_EXECUTE or any(report in said for report in _CRASH_REPORTS):
+        raise crashed(role, status, said)
+    if status:
+        raise Fault(Kind.REFUSED, f"the {role} exited with status {status}", said or _beginning(output))
+
+
+def is_ours(command: Sequence[str]) -> bool:
+    """Whether a command that asks for a version is answered by mltlkit."""
+    with TemporaryFile() as answer:
+        with suppress(subprocess.TimeoutExpired, OSError):
+            _wait_for(command, answer.fileno(), subprocess.DEVNULL, _PROBE_SECONDS)
+        answer.seek(0)
+        return answer.read(8) == b"mltlkit "
+
+
+def timed_out(role: str, seconds: float) -> Fault:
+    return Fault(Kind.TIMEOUT, f"the {role} was stopped after {seconds:g} s")
+
+
+def crashed(role: str, status: int, details: str = "") -> Fault:
+    """`status` is an exit status, or minus the number of a signal."""
+    number = -status if status < 0 else status - SHELL_SIGNAL_BASE
+    names = {member.value: member.name for member in signal.Signals}
+    if number not in names:
+        return Fault(Kind.CRASH, f"the {role} broke down with status {status}", details)
+    hint = {
+        signal.SIGKILL.value: ", probably for running out of memory",
+        signal.SIGXFSZ.value: " for writing too much",
+    }.get(number, "")
+    message = f"the {role} was killed by {names[number]} (status {SHELL_SIGNAL_BASE + number}){hint}"
+    return Fault(Kind.CRASH, message, details)
+
+
+def kill_group(leader: int) -> None:
+    # macOS answers EPERM for a group that holds only zombies.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _wait_for(
+    command: Sequence[PathLike], stdout: int, stderr: int, timeout: float | None, cwd: Path | None = None
+) -> int:
+    alone = timeout is not None
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, cwd=cwd, start_new_session=alone
+    ) as process:
+        try:
+            return process.wait(timeout)
+        finally:
+            if alone:
+                kill_group(process.pid)
+            process.kill()
+
+
+def _beginning(path: Path) -> str:
+    with path.open(errors="replace", encoding="utf-8") as file:
+        return file.read(_KEPT_BYTES).rstrip()

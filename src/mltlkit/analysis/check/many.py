@@ -1,0 +1,58 @@
+"""Checking several traces side by side."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+
+from mltlkit.analysis.check.plan import Plan
+from mltlkit.analysis.check.results import (
+    Refusal,
+    Result,
+    Settings,
+    TraceFile,
+    check_trace,
+    trace_file,
+    trace_name,
+)
+from mltlkit.common.errors import Error
+from mltlkit.monitor_c.reader import Progress
+
+Afterwards = Callable[[TraceFile, Result], None]
+
+
+def check_traces(
+    plan: Plan,
+    paths: Sequence[str],
+    settings: Settings,
+    jobs: int,
+    progress: Progress | None = None,
+    afterwards: Afterwards | None = None,
+) -> Iterator[Result | Refusal]:
+    """In the order of `paths`. A trace that cannot be read does not stop the others.
+
+    `afterwards` may read the trace again. With one trace, the caller has the result before it runs.
+    """
+
+    read_twice = settings.time_column is not None or afterwards is not None
+
+    def check(path: str) -> Iterator[Result | Refusal]:
+        with ExitStack() as stack:
+            try:
+                trace = stack.enter_context(trace_file(path, read_twice=read_twice))
+                result = check_trace(plan, trace, settings, progress)
+            except Error as error:
+                yield Refusal(trace_name(path), str(error))
+                return
+            yield result
+            if afterwards:
+                afterwards(trace, result)
+
+    threads = min(jobs, len(paths))
+    if threads == 1:
+        yield from chain.from_iterable(map(check, paths))
+        return
+    # The C core runs without the GIL. Unlike an executor's, this pool's threads do not outlast a Ctrl-C.
+    from multiprocessing.pool import ThreadPool
+
+    with ThreadPool(threads) as pool:
+        yield from chain.from_iterable(pool.imap(list, map(check, paths)))

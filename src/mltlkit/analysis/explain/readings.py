@@ -1,0 +1,57 @@
+"""The signal values, and the numbers made from them, behind a comparison or a count."""
+
+import operator
+
+import numpy as np
+
+from mltlkit.analysis.explain.claims import Fact, Reading
+from mltlkit.analysis.explain.evidence import Evidence
+from mltlkit.analysis.explain.steps import Steps, expand
+from mltlkit.common.formula import Formula
+from mltlkit.common.operators import Op, Type
+
+_EXACT = {Op.EQ: operator.eq, Op.NE: operator.ne, Op.LE: operator.le, Op.GE: operator.ge}
+
+
+def readings(evidence: Evidence, fact: Fact) -> list[Reading]:
+    """Of each side that is no literal, and of each define and signal below, in reading order."""
+    sides = [operand for operand in fact.node.operands if operand.type is not Type.BOOL]
+    found: dict[tuple[Formula | str, int], Reading] = {}
+    seen: set[tuple[Formula, int]] = set()
+    pending = [(side, 0, fact.steps) for side in reversed(sides)]
+    while pending:
+        node, rows_back, steps = pending.pop()
+        if not steps or (node, rows_back) in seen:
+            continue
+        seen.add((node, rows_back))
+        if node.name or node.op in (Op.SIGNAL, Op.TAU) or (node in sides and not _is_literal(node)):
+            found.setdefault((node.signal or node.name or node, rows_back), _read(evidence, node, steps))
+        if node.op is Op.PREV:
+            pending.append((node.operands[1], rows_back + 1, evidence.a_row_earlier(steps)))
+        else:
+            pending += [(operand, rows_back, steps) for operand in reversed(node.operands)]
+    return list(found.values())
+
+
+def _is_literal(node: Formula) -> bool:
+    return node.op is Op.CONSTANT or (node.op is Op.NEG and node.operands[0].op is Op.CONSTANT)
+
+
+def rests_on_tolerance(evidence: Evidence, fact: Fact) -> bool:
+    exact = _EXACT.get(fact.node.op)
+    if exact is None or fact.node.operands[0].type is not Type.FLOAT:
+        return False
+    return bool(
+        (exact(*(_cells(evidence, side, fact.steps) for side in fact.node.operands)) != fact.value).any()
+    )
+
+
+def _cells(evidence: Evidence, node: Formula, steps: Steps) -> np.ndarray:
+    numbers = evidence.numbers(node)
+    return numbers.values[expand(numbers.piece(steps.firsts), numbers.piece(steps.lasts) + 1)[1]]
+
+
+def _read(evidence: Evidence, node: Formula, steps: Steps) -> Reading:
+    cells = _cells(evidence, node, steps)
+    # A NaN shows as the high end, without hiding the numbers around it.
+    return Reading(node, steps, np.fmin.reduce(cells).item(), cells.max().item())

@@ -1,0 +1,106 @@
+"""What the tests must show. Each goal is a formula, and a test covers it by making it true at some step."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import Enum
+from typing import NamedTuple
+
+from mltlkit.analysis.gen.thresholds import edges
+from mltlkit.analysis.solving.formulas import conjunction, negated, substituted
+from mltlkit.analysis.solving.naming import obligations, text_of, title_of
+from mltlkit.common.formula import Formula, apply, constant, signal, walk
+from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.specification import Requirement, Specification
+
+# The steps at which a condition is imagined to have the other value. No input can have this name.
+FLIPPED = signal("flipped steps")
+
+
+class Category(Enum):
+    BASIC = "basic"
+    ATOMS = "atoms"
+    EDGE = "edge"
+    ERROR = "error"
+    INTEGRATION = "integration"
+
+
+class Goal(NamedTuple):
+    category: Category
+    subject: str  # a requirement's title, or "all"
+    claim: str
+    formula: Formula
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.claim}"
+
+
+def goals(specification: Specification, category: Category) -> Iterator[Goal]:
+    """The requirements must be interned, so that a condition written twice is one node."""
+    if category is Category.BASIC:
+        for each in specification.requirements:
+            role = f"its {each.role.name.lower()} verdict" if each.role else "it"
+            yield Goal(category, title_of(each), f"{role} is true", each.formula)
+            yield Goal(category, title_of(each), f"{role} is false", negated(each.formula))
+    elif category is Category.INTEGRATION:
+        yield from _together(obligations(specification))
+    elif category is not Category.ERROR:
+        for each in obligations(specification):
+            for node in walk([each.formula]):
+                if category is Category.ATOMS:
+                    claims = _condition(each.formula, node)
+                else:
+                    claims = _edge(each.formula, node, specification.float_epsilon)
+                yield from (Goal(category, title_of(each), *claim) for claim in claims)
+
+
+def is_condition(node: Formula) -> bool:
+    return node.op.family is Family.COMPARISON or (node.op is Op.SIGNAL and node.type is Type.BOOL)
+
+
+def differing(original: Formula, changed: Formula) -> Formula:
+    return apply(Op.XOR, original, changed)
+
+
+def moved_intervals(node: Formula) -> Iterator[tuple[str, Formula]]:
+    """`node` with one step more or less at either end, and a description of that step."""
+    lower, upper = node.lower, node.upper
+    if lower == upper:
+        yield f"offset {lower}, just inside", constant(bool(node.op.dual))
+    else:
+        yield f"offset {lower}, just inside", replace(node, lower=lower + 1, name="")
+        yield f"offset {upper}, just inside", replace(node, upper=upper - 1, name="")
+    if lower > 0:
+        yield f"offset {lower - 1}, just outside", replace(node, lower=lower - 1, name="")
+    if upper < MAX_BOUND:
+        yield f"offset {upper + 1}, just outside", replace(node, upper=upper + 1, name="")
+
+
+def _flipped(root: Formula, condition: Formula, when: Formula) -> Formula:
+    return substituted(root, condition, apply(Op.XOR, condition, when))
+
+
+def _condition(root: Formula, node: Formula) -> Iterator[tuple[str, Formula]]:
+    if is_condition(node):
+        flipped = _flipped(root, node, FLIPPED)
+        yield f"`{text_of(node)}` alone makes it true", conjunction(root, negated(flipped))
+        yield f"`{text_of(node)}` alone makes it false", conjunction(negated(root), flipped)
+
+
+def _edge(root: Formula, node: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
+    if node.op.temporal:
+        for step, moved in moved_intervals(node):
+            claim = f"{step} the window of `{text_of(node)}`, would change it"
+            yield claim, differing(root, substituted(root, node, moved))
+    elif node.op.family is Family.COMPARISON:
+        for place, near in edges(node, epsilon):
+            flipped = _flipped(root, node, conjunction(near, FLIPPED))
+            yield f"`{text_of(node)}` decides it, {place}", differing(root, flipped)
+
+
+def _together(requirements: Sequence[Requirement]) -> Iterator[Goal]:
+    formulas = [each.formula for each in requirements]
+    yield Goal(Category.INTEGRATION, "all", "every requirement holds", conjunction(*formulas))
+    for index, each in enumerate(requirements):
+        alone = conjunction(*formulas[:index], negated(each.formula), *formulas[index + 1 :])
+        yield Goal(Category.INTEGRATION, title_of(each), "it fails while all others hold", alone)

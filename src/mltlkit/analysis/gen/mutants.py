@@ -1,0 +1,76 @@
+"""Slips that a requirement's author might make, one at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from mltlkit.analysis.gen.goals import Category, is_condition, moved_intervals
+from mltlkit.analysis.solving.formulas import negated, substituted
+from mltlkit.analysis.solving.naming import text_of
+from mltlkit.common.formula import Formula, constant, walk
+from mltlkit.common.operators import Family, Op, Type
+
+_DROPPABLE = (Op.NOT, Op.NEG, Op.ABS, Op.SQRT, Op.BIT_NOT, Op.PREV)
+_ORDERED = (Op.IMPLIES, Op.UNTIL, Op.RELEASE, Op.SINCE, Op.TRIGGER, Op.SUB, Op.DIV)
+
+
+class Mutant(NamedTuple):
+    formula: Formula
+    part: Formula
+    replacement: Formula
+    category: Category  # for a test that is written to kill it
+
+    def __str__(self) -> str:
+        return f"`{text_of(replace(self.replacement, name=''))}` for `{text_of(self.part)}`"
+
+
+def mutants(root: Formula) -> Iterator[Mutant]:
+    for node in walk([root]):
+        for category, replacements in (Category.ATOMS, _restructured(node)), (Category.EDGE, _nudged(node)):
+            yield from (Mutant(substituted(root, node, new), node, new, category) for new in replacements)
+
+
+def _restructured(node: Formula) -> Iterator[Formula]:
+    if is_condition(node):
+        yield from (constant(True), constant(False), negated(node))
+    if node.op in _DROPPABLE:
+        yield from node.operands
+    if node.op in _ORDERED:
+        yield replace(node, operands=node.operands[::-1])
+    if node.op.family is not Family.COMPARISON:
+        yield from _with_kin(node)
+
+
+def _nudged(node: Formula) -> Iterator[Formula]:
+    if node.op.temporal:
+        yield from (moved for _, moved in moved_intervals(node))
+    elif node.op.family is Family.COMPARISON:
+        yield from _with_kin(node)
+    for position, operand in enumerate(node.operands):
+        if operand.op is Op.CONSTANT:
+            for value in _neighbours(operand, node.op):
+                operands = (*node.operands[:position], constant(value), *node.operands[position + 1 :])
+                yield replace(node, operands=operands)
+
+
+def _neighbours(number: Formula, user: Op) -> list[bool | int | float]:
+    if number.type is Type.BOOL:
+        return [not number.value]
+    if number.type is Type.FLOAT:
+        return [number.value + step * (abs(number.value) or 1) for step in (-0.01, 0.01)]
+    least = 0 if user is Op.POW else -(2**31)
+    return [value for value in (number.value - 1, number.value + 1) if least <= value < 2**31]
+
+
+def _with_kin(node: Formula) -> Iterator[Formula]:
+    """Other operators of the same family and arity; in arithmetic, of the same binding level too."""
+    if node.op.family is Family.LEAF:
+        return
+    for op in Op:
+        if op is node.op or (op.family, op.arity) != (node.op.family, node.op.arity):
+            continue
+        if op.family is Family.ARITHMETIC and (
+            op.level != node.op.level or node.type not in op.operand_types or op in (Op.POW, Op.MOD)
+        ):
+            continue
+        yield replace(node, op=op)

@@ -1,0 +1,96 @@
+"""Writing a plan's suites, without replacing any file."""
+
+import re
+from collections.abc import Collection, Iterator
+from importlib.resources import files
+from os.path import lexists
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from mltlkit.analysis.gen.bad_traces import SPARE_COLUMN
+from mltlkit.analysis.gen.goals import Category
+from mltlkit.analysis.gen.planning import Plan
+from mltlkit.common.errors import Error
+from mltlkit.common.files import read_bytes
+from mltlkit.common.specification import Specification
+from mltlkit.common.table import Table
+from mltlkit.harness.semantics.oracle import oracle_runs
+from mltlkit.harness.suites.cases import DATA_FOLDERS, SUITE_FOLDER, Expect
+from mltlkit.harness.suites.writing import NewFile, NewTest, write_suite
+from mltlkit.harness.targets.logs import log_of, log_text
+from mltlkit.harness.targets.settings import Settings
+
+_MAX_SUBJECT = 60
+
+
+class Destination:
+    """Refuses at once a folder that is sure to clash, so that no solving is wasted."""
+
+    def __init__(self, root: Path, spec: Path, categories: Collection[Category], pytest: bool) -> None:
+        self._root, self._spec = root, spec
+        self._spec_copy = Path(DATA_FOLDERS["mltl"][0], spec.name)
+        self._pytest_file = Path("test_" + re.sub(r"\W", "_", spec.stem) + ".py") if pytest else None
+        if lexists(root) and not root.is_dir():
+            raise Error(f"{root}: --out must name a folder")
+        suites = [Path(SUITE_FOLDER, f"{category.value}.json") for category in categories]
+        self._still_to_write([*suites, self._spec_copy, *filter(None, [self._pytest_file])])
+
+    def write(self, plan: Plan, specification: Specification, settings: Settings) -> None:
+        """Writes every file or none."""
+        with TemporaryDirectory() as folder:
+            draft = Path(folder)
+            for category in plan.coverage:
+                if tests := list(self._tests(plan, category, specification, settings)):
+                    write_suite(draft, category.value, tests)
+            if self._pytest_file:
+                (draft / self._pytest_file).write_bytes(
+                    (files(__package__) / "assets/pytest_file.txt").read_bytes()
+                )
+            drafted = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
+            self._copy(draft, self._still_to_write(drafted))
+
+    def _still_to_write(self, names: list[Path]) -> list[Path]:
+        """All but a copy of the spec that is there already."""
+        copy = self._root / self._spec_copy
+        if copy.is_file() and read_bytes(copy) == read_bytes(self._spec):
+            names = [name for name in names if name != self._spec_copy]
+        for name in names:
+            if lexists(self._root / name):
+                raise Error(
+                    f"{self._root / name}: already exists, and gen overwrites nothing; choose another --out"
+                )
+        return names
+
+    def _copy(self, draft: Path, names: list[Path]) -> None:
+        written = []
+        try:
+            for name in names:
+                target = self._root / name
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("xb") as file:
+                    written.append(target)
+                    file.write((draft / name).read_bytes())
+        except BaseException:
+            for target in written:
+                target.unlink()
+            raise
+
+    def _tests(
+        self, plan: Plan, category: Category, specification: Specification, settings: Settings
+    ) -> Iterator[NewTest]:
+        for bad in plan.bad_traces if category is Category.ERROR else ():
+            trace = NewFile(f"error_{bad.name}.csv", bad.text)
+            # The place, which every refusal gives; its words may change between releases.
+            place = f"{trace.name}:{bad.line}:"
+            yield NewTest(bad.name, self._spec, trace, None, settings, Expect.TRACE_ERROR, place, bad.fault)
+        for number, test in enumerate((test for test in plan.tests if test.category is category), 1):
+            name = f"{number:03}_{test.subject.strip('_')[:_MAX_SUBJECT]}"
+            table = test.table
+            columns = table.columns or {SPARE_COLUMN: np.zeros(table.rows, np.int32)}
+            trace = NewFile(f"{category.value}_{name}.csv", Table(columns, table.ends).to_csv())
+            oracle = NewFile(
+                f"{category.value}_{name}.log", log_text(log_of(oracle_runs(specification, table)))
+            )
+            yield NewTest(name, self._spec, trace, oracle, settings, guards="; ".join(test.shows))

@@ -1,0 +1,84 @@
+"""The values on either side of the place where a comparison changes its answer."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mltlkit.analysis.solving.formulas import conjunction, negated
+from mltlkit.common.formula import Formula, apply, constant, walk
+from mltlkit.common.operators import Op, Type
+from mltlkit.common.table import Table
+from mltlkit.harness.semantics.known_values import compute
+from mltlkit.harness.semantics.oracle import Oracle
+
+# Rounding may keep a computed float off the very next double, so it need only come this close, relatively.
+_NEARNESS = 1e-7
+
+
+def edges(comparison: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
+    """For each side of each edge, a description and a formula that holds there."""
+    left, right = comparison.operands
+    known_left, known_right = _known(left), _known(right)
+    if known_left is not None and known_right is not None:
+        return
+    if known_left is not None:
+        quantity, threshold, called = right, known_left, "at"
+    elif known_right is not None:
+        quantity, threshold, called = left, known_right, "at"
+    else:
+        quantity, threshold, called = apply(Op.SUB, left, right), 0, "at a difference of"
+    if not math.isfinite(threshold):
+        return
+
+    def holds(value: float) -> bool:
+        sides = [np.array([value]), np.array([threshold])]
+        return bool(compute(comparison.op, sides if known_left is None else sides[::-1], epsilon)[0])
+
+    if quantity.type is Type.INT:
+        threshold = int(threshold)
+        pairs: list[tuple[float, float]] = [(threshold, threshold + step) for step in (-1, 1)]
+    else:
+        threshold = float(threshold)
+        beyond = 4 * (epsilon + math.ulp(threshold))
+        pairs = [_adjacent(threshold, threshold + step, holds) for step in (-beyond, beyond)]
+    sides = {
+        side: other
+        for one, two in pairs
+        if holds(one) != holds(two)
+        for side, other in ((one, two), (two, one))
+    }
+    for value, other in sorted(sides.items()):
+        if math.isfinite(value) and (quantity.type is Type.FLOAT or -(2**31) <= value < 2**31):
+            near = conjunction(
+                comparison if holds(value) else negated(comparison), _near(quantity, value, other)
+            )
+            yield f"just {'inside' if holds(value) else 'outside'} {called} {value!r}", near
+
+
+def _known(side: Formula) -> float | None:
+    if any(node.op in (Op.SIGNAL, Op.TAU, Op.PREV) for node in walk([side])):
+        return None
+    return Oracle(Table({}, np.arange(1)), 0).value(side, 0)
+
+
+def _adjacent(start: float, end: float, holds: Callable[[float], bool]) -> tuple[float, float]:
+    """If `holds` differs between the two, closes in on neighbouring doubles where it does."""
+    at_start = holds(start)
+    while holds(end) != at_start and (middle := start + (end - start) / 2) not in (start, end):
+        start, end = (middle, end) if holds(middle) == at_start else (start, middle)
+    return start, end
+
+
+def _near(quantity: Formula, value: float, across: float) -> Formula:
+    """`across` is the neighbour of `value` on the other side of the edge."""
+    if quantity.type is Type.INT:
+        return apply(Op.EQ, quantity, constant(value))
+    away = math.copysign(1, value - across)
+    if quantity.op is Op.SIGNAL:
+        far = math.nextafter(value, away * math.inf)
+    else:
+        far = value + away * _NEARNESS * max(abs(value), 1)
+    # Only < and > are free of the epsilon.
+    low, high = sorted((across, far))
+    return conjunction(apply(Op.GT, quantity, constant(low)), apply(Op.LT, quantity, constant(high)))

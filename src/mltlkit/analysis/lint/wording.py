@@ -1,0 +1,66 @@
+"""Findings that need no solver."""
+
+from collections.abc import Hashable, Iterator
+
+from mltlkit.analysis.lint.findings import Finding, Kind
+from mltlkit.analysis.solving.formulas import conjunction, interned
+from mltlkit.common.formula import Signal, walk
+from mltlkit.common.operators import Op
+from mltlkit.common.specification import Define, Role, Specification
+
+
+def wording_findings(specification: Specification) -> Iterator[Finding]:
+    yield from _unused_inputs(specification)
+    for define in specification.defines:
+        if not define.used:
+            yield Finding(Kind.UNUSED_DEFINE, f"the define {define.name} is unused", define.span)
+    yield from _duplicate_defines(specification.defines)
+    yield from _chained_implications(specification)
+
+
+def _unused_inputs(specification: Specification) -> Iterator[Finding]:
+    """An array is in use if any of its elements is."""
+
+    def declared(signal: Signal) -> str:
+        return signal.name.partition("[")[0]
+
+    used = {declared(signal) for signal in specification.used_signals()}
+    for signal in specification.signals:
+        if declared(signal) not in used:
+            yield Finding(Kind.UNUSED_INPUT, f"the input {declared(signal)} is unused", signal.span)
+
+
+def _duplicate_defines(defines: tuple[Define, ...]) -> Iterator[Finding]:
+    leaves = [leaf for define in defines for leaf in define.leaves]
+    # Under one root, the parts that defines share are visited once.
+    alike = dict(zip(leaves, interned(conjunction(*leaves)).operands, strict=True))
+    first: dict[Hashable, Define] = {}
+    for define in defines:
+        # Named numbers often coincide, as the first members of two sets of codes do.
+        if all(leaf.op is Op.CONSTANT for leaf in define.leaves):
+            continue
+        # `b := a` leads to the text of a's body, but it only gives that body a second name.
+        renames = all(leaf.span and leaf.span.start < define.span.start for leaf in define.leaves)
+        earlier = first.setdefault((renames, *map(alike.get, define.leaves)), define)
+        if earlier is not define:
+            pair = f"{define.name} and {earlier.name} (line {earlier.span.line})"
+            message = f"the defines {pair} have identical bodies"
+            yield Finding(Kind.DUPLICATE_DEFINE, message, define.span)
+
+
+def _chained_implications(specification: Specification) -> Iterator[Finding]:
+    requirements = specification.requirements
+    roots = [each.formula for each in requirements] + [
+        leaf for define in specification.defines for leaf in define.leaves
+    ]
+    contracts = {each.formula for each in requirements if each.role is Role.VALID}
+    chains = {}
+    for node in walk(roots):
+        if node.op is Op.IMPLIES and node not in contracts:
+            left = node.operands[0]
+            # A bracket would make the whole start before its left operand.
+            if left.op is Op.IMPLIES and left.span and node.span and left.span.start == node.span.start:
+                chains[node.span.start] = node.span
+    for span in chains.values():
+        message = "a -> b -> c means (a -> b) -> c, not a -> (b -> c); add brackets"
+        yield Finding(Kind.CHAINED_IMPLICATION, message, span)

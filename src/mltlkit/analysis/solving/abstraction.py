@@ -1,0 +1,122 @@
+"""Proving a goal impossible without arithmetic on every row.
+
+Each comparison becomes a free truth value on each row. When a model gives one row a mix of values that no
+IEEE doubles and 32-bit ints can produce, that mix is ruled out on all rows. Every real trace remains a model
+throughout, so running out of models is a proof.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import z3
+
+from mltlkit.analysis.solving.budget import Budget
+from mltlkit.analysis.solving.formulas import conjunction, independent_groups, inputs_of, reach
+from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
+from mltlkit.common.formula import Formula, signal
+from mltlkit.common.operators import Op, Type
+from mltlkit.harness.semantics.bits import Term, all_of, as_term, negation
+
+_Mix = tuple[tuple[Formula, bool], ...]
+
+
+def refutes(question: Question, window: Window, budget: Budget) -> bool:
+    """False means only that this method found no proof."""
+    encoder = _AbstractEncoder(question, window)
+    solver = z3.SimpleSolver()
+    solver.add(encoder.claim())
+    # Checking a row is far cheaper with each computed side taken for an input, and that is usually enough.
+    tiers = [
+        [
+            _RowCheck({atom: meanings[atom] for atom in group}, question.epsilon, budget)
+            for group in independent_groups(meanings, map(inputs_of, meanings.values()))
+        ]
+        for meanings in (_without_arithmetic(encoder.atoms), {atom: atom for atom in encoder.atoms})
+    ]
+    while budget.satisfiable(solver):
+        model = solver.model()
+        for checks in tiers:
+            if lemmas := [lemma for check in checks for lemma in check.lemmas(encoder, model)]:
+                solver.add(all_of(lemmas))
+                break
+        else:
+            return False
+    return True
+
+
+def _without_arithmetic(atoms: list[Formula]) -> dict[Formula, Formula]:
+    inputs: dict[Formula, Formula] = {}
+
+    def plain(side: Formula) -> Formula:
+        if side.op is Op.SIGNAL or not inputs_of(side):
+            return side
+        return inputs.setdefault(side, signal(f"computed {len(inputs)}", side.type))
+
+    return {atom: replace(atom, operands=tuple(map(plain, atom.operands))) for atom in atoms}
+
+
+class _AbstractEncoder(WindowEncoder):
+    """A number that depends on an input has an empty column."""
+
+    def __init__(self, question: Question, window: Window) -> None:
+        super().__init__(question, window)
+        self.atoms: list[Formula] = []
+
+    def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
+        if node.op is Op.SIGNAL and node.type is not Type.BOOL:
+            return []
+        if all(operands):
+            return super()._compute(node, operands)
+        if node.type is not Type.BOOL:
+            return []
+        self.question.budget.seconds_left()
+        self.atoms.append(node)
+        return [z3.Bool(f"atom {len(self.atoms)}@{row}") for row in range(len(self.ends))]
+
+
+class _RowCheck:
+    """What some atoms can be on one row. Only the first rows differ, where `prev` has no past."""
+
+    def __init__(self, meanings: dict[Formula, Formula], epsilon: float, budget: Budget) -> None:
+        self._meanings, self._budget = meanings, budget
+        together = conjunction(*meanings.values())
+        self._memory = reach(together).memory
+        self._exact = WindowEncoder(
+            Question(together, epsilon, budget), Window(range(self._memory + 1), True)
+        )
+        self._possible: set[tuple[int, _Mix]] = set()
+
+    def lemmas(self, encoder: WindowEncoder, model: z3.ModelRef) -> Iterator[Term]:
+        """Constraints on `encoder` that hold on every real trace, and that `model` breaks."""
+        columns = {atom: encoder.column(atom) for atom in self._meanings}
+        rows = range(len(encoder.ends))
+        conflicts: list[tuple[int, _Mix]] = []
+        for row in rows:
+            self._budget.seconds_left()
+            mix = tuple((atom, z3.is_true(model.eval(column[row], True))) for atom, column in columns.items())
+            age = min(row, self._memory)
+            if (age, mix) in self._possible or any(age == at and {*core} <= {*mix} for at, core in conflicts):
+                continue
+            if core := self._conflict(age, mix):
+                conflicts.append((age, core))
+            else:
+                self._possible.add((age, mix))
+        for age, core in conflicts:
+            for row in rows[age:] if age == self._memory else [age]:
+                yield negation(all_of(_literal(columns[atom][row], value) for atom, value in core))
+
+    def _conflict(self, row: int, mix: _Mix) -> _Mix:
+        literals = [
+            as_term(_literal(self._exact.column(self._meanings[atom])[row], value)) for atom, value in mix
+        ]
+        # Not kept: a solver takes a megabyte, and an array may need thousands of checks.
+        solver = z3.SimpleSolver()
+        solver.set("core.minimize", True)
+        if self._budget.satisfiable(solver, literals):
+            return ()
+        core = {literal.get_id() for literal in solver.unsat_core()}
+        return tuple(pair for pair, literal in zip(mix, literals, strict=True) if literal.get_id() in core)
+
+
+def _literal(bit: Term, value: bool) -> Term:
+    return bit if value else negation(bit)

@@ -1,0 +1,51 @@
+"""Stand-ins with short intervals, for goals whose own are too long to unroll cheaply."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from mltlkit.analysis.solving.formulas import negated, rewritten
+from mltlkit.common.formula import Formula, apply, signal
+from mltlkit.common.operators import Op
+
+_OVER_LEFT_OPERAND = {
+    Op.UNTIL: Op.GLOBALLY,
+    Op.RELEASE: Op.FINALLY,
+    Op.SINCE: Op.HISTORICALLY,
+    Op.TRIGGER: Op.ONCE,
+}
+
+
+def periodic(goal: Formula, period: int) -> Formula:
+    """Means much the same as `goal` on a trace that repeats itself every `period` steps."""
+
+    def shorten(_: Formula, node: Formula) -> Formula:
+        lower = node.lower % period
+        return replace(node, lower=lower, upper=lower + min(node.upper - node.lower, period))
+
+    return rewritten(goal, shorten)
+
+
+def weakened(goal: Formula, width: int) -> Formula:
+    """Can be true if `goal` can, so refuting it refutes `goal`.
+
+    Each interval is cut at the next multiple of `width`, and a new input stands for the rest of it.
+    """
+    wanted = True
+    while goal.op is Op.NOT or (goal.op.temporal and bool(goal.op.dual) != wanted):
+        # An F, U, O or S that holds has a step where its last operand does; their duals fail likewise.
+        goal, wanted = goal.operands[-1], wanted != (goal.op is Op.NOT)
+    rests: dict[Hashable, Formula] = {}
+
+    def split(old: Formula, node: Formula) -> Formula:
+        cut = (node.lower // width + 1) * width
+        if cut > node.upper:
+            return node
+        rest = rests.setdefault((old.op, old.operands, cut, old.upper), signal(f"rest {len(rests)}"))
+        outer, inner = (Op.AND, Op.OR) if node.op.dual else (Op.OR, Op.AND)
+        if node.op.arity == 2:
+            # The rest counts only if the left operand has not settled the matter before it.
+            over = _OVER_LEFT_OPERAND[node.op]
+            rest = apply(inner, apply(over, node.operands[0], lower=node.lower, upper=cut - 1), rest)
+        return apply(outer, replace(node, upper=cut - 1), rest)
+
+    return rewritten(goal if wanted else negated(goal), split)

@@ -1,0 +1,133 @@
+"""Encoding just enough of a trace to say whether a formula can be true at any step at all."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import z3
+
+from mltlkit.analysis.solving.budget import MAX_CELLS, Budget, GaveUp
+from mltlkit.analysis.solving.formulas import reach
+from mltlkit.common.formula import Formula, Value, walk
+from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.table import Table
+from mltlkit.harness.semantics.bits import Term, any_of, as_term
+from mltlkit.harness.semantics.encoder import Encoder
+from mltlkit.harness.semantics.known_values import DTYPES, Array
+from mltlkit.harness.semantics.rules import Truth
+from mltlkit.harness.semantics.term_steps import TermSteps
+from mltlkit.harness.semantics.term_values import INT, known_value
+
+MAX_PLAIN_STEPS = 1_000  # a longer trace keeps its `@T` rows
+_MAX_OFFSETS = 48
+
+ORIGIN = z3.Const("steps before the window", INT)
+
+
+class Window(NamedTuple):
+    """Consecutive steps, in stretches on each of which every input keeps its value."""
+
+    starts: Sequence[int]
+    shifted: bool = False  # it begins at step ORIGIN rather than 0, which only TAU can tell
+    period: int = 0  # if set, the inputs repeat after so many stretches
+
+
+class Question:
+    """Can `goal` be true at some step?
+
+    Without TAU, every step from `reach.back` on is like any other, so the first `steps` of a trace tell.
+    """
+
+    def __init__(self, goal: Formula, epsilon: float, budget: Budget) -> None:
+        self.goal, self.epsilon, self.budget = goal, epsilon, budget
+        self.nodes = list(walk([goal]))
+        self.signals = {node.signal: node for node in self.nodes if node.op is Op.SIGNAL}
+        self.reach = reach(goal)
+        self.steps = self.reach.back + self.reach.ahead + 1
+        self._shifts = (False, True) if any(node.op is Op.TAU for node in self.nodes) else (False,)
+
+    def about(self, other_goal: Formula) -> "Question":
+        return Question(other_goal, self.epsilon, self.budget)
+
+    def full_windows(self) -> list[Window]:
+        """Together they cover every trace that has one row for each step."""
+        return [Window(range(self.steps), shifted) for shifted in self._shifts]
+
+    def coarse_windows(self) -> Iterator[Window]:
+        """Constant inputs, then inputs that change only around the ends of intervals. Cheap at any bound."""
+        steps = {base + offset for base in (0, self.reach.back) for offset in self._offsets()}
+        starts = sorted({0} | {step + one for step in steps for one in (0, 1) if 0 < step + one < self.steps})
+        for shifted in self._shifts:
+            yield Window([0], shifted)
+            if len(starts) > 1:
+                yield Window(starts, shifted)
+
+    def _offsets(self) -> set[int]:
+        offsets: dict[Formula, set[int]] = {self.goal: {0}}
+        for node in reversed(self.nodes):
+            sign = 1 if node.op.family is Family.FUTURE else -1
+            moves = (0, 1) if node.op is Op.PREV else (node.lower, node.upper)
+            moved = {offset + sign * move for offset in offsets[node] for move in moves}
+            for operand in node.operands:
+                offsets.setdefault(operand, set()).update(sorted(moved, key=abs)[:_MAX_OFFSETS])
+        return set(sorted(set().union(*offsets.values()), key=abs)[:_MAX_OFFSETS])
+
+
+class WindowEncoder(Encoder):
+    """The exact encoding of a question on one window."""
+
+    def __init__(self, question: Question, window: Window) -> None:
+        self.question, self.window = question, window
+        if len(window.starts) * len(question.nodes) > MAX_CELLS:
+            raise GaveUp(f"unrolling it over {question.steps:,} steps is too large")
+        # A stretch opens with single rows until `prev` sees nothing else, as if each step had its own row.
+        stops = [*window.starts[1:], question.steps]
+        ends = [
+            end
+            for start, stop in zip(window.starts, stops, strict=True)
+            for end in (*range(start, min(start + question.reach.memory, stop - 1)), stop - 1)
+        ]
+        super().__init__(ends, question.epsilon, finish=True)
+
+    def claim(self) -> Term:
+        """That the goal is true at a step that has all the steps it looks at inside the window."""
+        true, last = self.truth(self.question.goal).true, self.question.reach.back
+        if self.window.shifted:
+            return as_term(true.at(last))
+        return as_term(any_of(true.bits[: bisect_right(true.starts, last)]))
+
+    def cell(self, name: str, kind: Type, row: int) -> Term:
+        stretch = bisect_right(self.window.starts, self.ends[row]) - 1
+        return self._variable(name, kind, stretch % self.window.period if self.window.period else stretch)
+
+    def table(self, model: z3.ModelRef) -> Table:
+        """The trace that a model stands for."""
+        columns: dict[str, Array] = {
+            name: np.array(
+                [self._decoded(model.eval(cell, model_completion=True)) for cell in self.column(node)],
+                DTYPES[node.type],
+            )
+            for name, node in self.question.signals.items()
+        }
+        rows, ends = np.arange(len(self.ends)), np.array(self.ends, np.int64)
+        if self.window.shifted and (origin := model.eval(ORIGIN, model_completion=True).as_long()):
+            rows, ends = np.append(0, rows), np.append(-1, ends) + origin
+        if ends[-1] < MAX_PLAIN_STEPS:
+            rows, ends = rows.repeat(np.diff(ends, prepend=-1)), np.arange(ends[-1] + 1)
+        return Table({name: column[rows] for name, column in columns.items()}, ends)
+
+    def _variable(self, name: str, kind: Type, stretch: int) -> Term:
+        return super().cell(name, kind, stretch)
+
+    def _decoded(self, value: Term) -> Value | None:
+        return known_value(value)
+
+    def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
+        self.question.budget.seconds_left()
+        column = super()._compute(node, operands)
+        return [ORIGIN + step for step in column] if node.op is Op.TAU and self.window.shifted else column
+
+    def _over_steps(self, node: Formula) -> Truth[TermSteps]:
+        self.question.budget.seconds_left()
+        return super()._over_steps(node)

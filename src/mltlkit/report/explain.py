@@ -1,0 +1,119 @@
+"""An explanation as an outline: one line for each claim, indented under the claim that it supports."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mltlkit.analysis.explain.claims import Claim, Fact, Reading, Remark
+from mltlkit.analysis.explain.junctions import is_link
+from mltlkit.analysis.explain.steps import Steps
+from mltlkit.common.formula import Formula, Value
+from mltlkit.common.specification import Requirement, Role, Specification
+from mltlkit.report.wording import node_text, printable, stretch_text
+
+VERDICTS = {True: "true", False: "false", None: "undecided"}
+
+_STRETCHES_SHOWN = 4
+_DEEPEST_INDENT = 30
+_REMARKS = {
+    Remark.BEFORE_START: "the window is cut at step 0, where the trace starts",
+    Remark.PAST_END: "the window is cut at step {step}, where the trace is declared over",
+    Remark.FIRST_ROW: "on the first row, prev has its initial value",
+    Remark.TOLERANCE: "floats within {epsilon:g} of each other count as equal",
+    Remark.NEEDS_ROWS: "waits for more rows: the window runs to step {step}",
+    Remark.IN_ORDER: "its operands settle step {first}, but verdicts come in order: it waits for step {step}",
+}
+
+
+class Line(NamedTuple):
+    depth: int
+    verdict: str
+    where: str
+    text: str
+    details: list[str]
+
+
+class Outliner:
+    def __init__(self, specification: Specification) -> None:
+        self._epsilon = specification.float_epsilon
+        self._members: dict[str, dict[Value, str]] = {
+            signal.name: {value: name for name, value in reversed(signal.members)}
+            for signal in specification.signals
+        }
+        self._enum_members = {member for signal in specification.signals for member in signal.members}
+
+    def lines(self, root: Claim) -> Iterator[Line]:
+        shown: set[Claim] = set()
+        pending = [(root, 0)]
+        while pending:
+            claim, depth = pending.pop()
+            node, value, steps = claim.fact
+            repeated = claim in shown and bool(claim.causes)
+            details = ["as explained above"] if repeated else self._details(claim)
+            yield Line(depth, VERDICTS[value], steps_text(steps), _defined(node), details)
+            if not repeated:
+                pending += [(cause, depth + 1) for cause in reversed(_flattened(claim, shown))]
+            shown.add(claim)
+
+    def _details(self, claim: Claim) -> list[str]:
+        facts = {"epsilon": self._epsilon, "first": claim.fact.steps.first}
+        remarks = [_REMARKS[remark].format(step=step, **facts) for remark, step in claim.remarks.items()]
+        readings = [each for each in claim.readings if (each.node.name, each.low) not in self._enum_members]
+        return [*(self._reading(reading, claim.fact) for reading in readings), *remarks]
+
+    def _reading(self, reading: Reading, fact: Fact) -> str:
+        node = reading.node
+        members = self._members.get(node.signal, {})
+        low, high = (members.get(value, str(value)) for value in (reading.low, reading.high))
+        values = f"= {low}" if low == high else f"is between {low} and {high}"
+        where = "" if reading.steps.key == fact.steps.key else f" {steps_text(reading.steps)}"
+        subject = (
+            f"{node.name} ({node.signal})" if node.name and node.signal else node.name or node_text(node)
+        )
+        return f"{subject} {values}{where}"
+
+
+def explanation_text(specification: Specification, requirement: Requirement, root: Claim) -> str:
+    _, value, steps = root.fact
+    if requirement.role is Role.VALID:
+        verdict = "invalid" if value is False else "undecided" if value is None else "not invalid"
+        heading = f"contract {requirement.name} is {verdict}"
+    else:
+        heading = f"{requirement.label} is {VERDICTS[value]}"
+    place = f" ({printable(requirement.span.place)})" if requirement.span else ""
+    lines = [f"{heading} {steps_text(steps)}{place}", ""]
+    for line in Outliner(specification).lines(root):
+        indent = "  " * min(line.depth, _DEEPEST_INDENT)
+        level = f"[level {line.depth}] " if line.depth > _DEEPEST_INDENT else ""
+        lines.append(f"{indent}{level}{line.verdict} {line.where}: {line.text}")
+        lines += [f"{indent}    {detail}" for detail in line.details]
+    return "\n".join(lines)
+
+
+def steps_text(steps: Steps) -> str:
+    if steps.count == 1:
+        return f"at step {steps.first}"
+    stretches = zip(steps.firsts[:_STRETCHES_SHOWN], steps.lasts, strict=False)
+    listed = ", ".join(stretch_text(*stretch) for stretch in stretches)
+    if len(steps.firsts) > _STRETCHES_SHOWN:
+        return f"on {steps.count:,} steps ({listed}, ... {steps.lasts[-1]})"
+    return f"on steps {listed}"
+
+
+def _defined(node: Formula) -> str:
+    return f"{node.name} := {node_text(node)}" if node.name else node_text(node)
+
+
+def _flattened(claim: Claim, shown: set[Claim]) -> list[Claim]:
+    """The causes, with each link of a chain replaced by its own."""
+    outer = claim.fact
+    causes = []
+    pending = claim.causes[::-1]
+    while pending:
+        cause = pending.pop()
+        chained = is_link(outer.node, cause.fact.node)
+        if chained and cause.fact.value is outer.value and not cause.remarks and cause not in shown:
+            shown.add(cause)
+            pending += reversed(cause.causes)
+        else:
+            causes.append(cause)
+    return causes

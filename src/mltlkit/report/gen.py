@@ -1,0 +1,71 @@
+"""The summary of a generated suite, in Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from mltlkit.analysis.gen.goals import Category
+from mltlkit.analysis.gen.planning import MutantScore, Plan
+from mltlkit.report.wording import printable
+
+_MAX_LISTED = 40  # in each list, which keeps the whole within the size of a pull request's text
+
+
+def summary_markdown(plan: Plan, spec_name: str) -> str:
+    rows = {
+        category.value: (
+            len(plan.bad_traces)
+            if category is Category.ERROR
+            else sum(test.category is category for test in plan.tests),
+            coverage.covered + len(coverage.impossible) + len(coverage.unknown),
+            coverage.covered,
+            len(coverage.impossible),
+            len(coverage.unknown),
+        )
+        for category, coverage in plan.coverage.items()
+    }
+    totals = tuple(map(sum, zip(*rows.values(), strict=True)))
+    lines = [
+        f"# Tests for {_code(spec_name)}",
+        "",
+        "| Category | Tests | Goals | Covered | Proved impossible | Unknown |",
+        "|---|--:|--:|--:|--:|--:|",
+        *(
+            f"| {name} | {' | '.join(map(str, counts))} |"
+            for name, counts in [*rows.items(), ("total", totals)]
+        ),
+        "",
+        _mutant_line(plan.mutants),
+        *_section("Unknown goals", [goal for each in plan.coverage.values() for goal in each.unknown]),
+        *_section(
+            "Goals proved impossible", [goal for each in plan.coverage.values() for goal in each.impossible]
+        ),
+        *_section("Surviving mutants", plan.mutants.survived + plan.mutants.unknown),
+        *_section("Equivalent mutants", plan.mutants.equivalent),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _mutant_line(score: MutantScore) -> str:
+    candidates = score.killed + len(score.survived) + len(score.unknown)
+    # Rounded down, so that 100% means all.
+    share = f" ({score.killed * 1000 // candidates / 10}%)" if candidates else ""
+    return (
+        f"Mutants: {score.killed} of {candidates} non-equivalent mutants killed{share}, "
+        f"{score.targeted} of them by tests aimed at them. {len(score.survived)} survived, "
+        f"{len(score.unknown)} unknown, {len(score.equivalent)} proved equivalent."
+    )
+
+
+def _section(title: str, items: Sequence[str]) -> Iterator[str]:
+    """Items hold only the language's own characters. In a fence, none of those is markup."""
+    if items:
+        yield from ("", f"## {title}", "", "```text", *items[:_MAX_LISTED])
+        if len(items) > _MAX_LISTED:
+            yield f"and {len(items) - _MAX_LISTED} more"
+        yield "```"
+
+
+def _code(text: str) -> str:
+    text = printable(text)
+    ticks = max(map(len, re.findall("`+", text)), default=0)
+    return f"{'`' * (ticks + 1)} {text} {'`' * (ticks + 1)}" if ticks else f"`{text}`"

@@ -1,0 +1,194 @@
+"""The data behind the page, with as much detail as its size allows."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import accumulate, islice
+from typing import Any
+
+import numpy as np
+
+from mltlkit.analysis.check.plan import Item, Plan
+from mltlkit.analysis.check.results import Finding, Result, Settings, TraceFile, times_at, trace_name
+from mltlkit.analysis.explain.evidence import steps_with
+from mltlkit.analysis.explain.steps import Steps
+from mltlkit.common.formula import Formula
+from mltlkit.common.operators import Type
+from mltlkit.common.specification import Requirement
+from mltlkit.common.table import Table
+from mltlkit.compiler.pipeline import build_bytecode
+from mltlkit.harness.semantics.oracle import Oracle
+from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.reader import STANDARD_INPUT
+from mltlkit.monitor_c.runs import Runs, run_runs
+from mltlkit.monitor_c.tables import read_table
+from mltlkit.report import check
+from mltlkit.report.html.budget import Budget, encode
+from mltlkit.report.html.explanations import explanations
+from mltlkit.report.html.marks import marks
+from mltlkit.report.html.plots import plots_of, points
+from mltlkit.report.wording import node_text, printable, shortened
+
+_MOST_PLOTS = 16
+_MOST_POINTS = 40_000
+_MOST_TIMES = 20_000
+
+
+class Content:
+    """`options` are the spec's options, for the `explain` command that the page shows."""
+
+    def __init__(
+        self, plan: Plan, trace: TraceFile, settings: Settings, result: Result, options: Sequence[str]
+    ) -> None:
+        self._plan, self._trace, self._settings, self._result = plan, trace, settings, result
+        self._options = options
+        whole = read_table(trace.path, plan.program.signals, missing=settings.missing)
+        # A log that is still being written has grown since it was checked.
+        columns = {name: column[: result.rows] for name, column in whole.columns.items()}
+        self._table = Table(columns, whole.ends[: result.rows])
+        self._plotted: dict[str, tuple[int, Formula]] = {}
+        self._explained: dict[int, list[int]] = {}  # by series: the steps explained above its plots
+
+    def data(self, size: int) -> dict[str, Any]:
+        """`encode` makes at most `size` bytes of it, unless the bare summary takes more."""
+        result = self._result
+        items = [self._item(finding) for finding in result.findings]
+        data: dict[str, Any] = {
+            "spec": printable(self._plan.program.origin),
+            "trace": printable(result.trace),
+            "size": check.size_text(result),
+            "summary": check.summary_text(result),
+            "steps": result.steps,
+            "finished": self._settings.finish,
+            "warnings": list(check.trace_warnings(result)),
+            "command": self._command(),
+            "items": items,
+            "series": [self._series(node) for _, node in self._plotted.values()],
+            "times": {},
+        }
+        if result.rows:
+            self._add_violations(items, size - len(encode(data)))
+            data["times"] = self._times(items, (size - len(encode(data))) // 6)
+            self._add_points(data["series"], size - len(encode(data)))
+        return data
+
+    def _command(self) -> str | None:
+        if self._plan.specification is None:
+            return None
+        trace = STANDARD_INPUT if self._trace.name == trace_name(STANDARD_INPUT) else self._trace.name
+        words = ["mltlkit", "explain", self._plan.program.origin, trace, *self._options]
+        words += ["--finish"] * self._settings.finish + ["--missing=hold"] * (
+            self._settings.missing == "hold"
+        )
+        return printable(shlex.join(words))
+
+    def _formula(self, id: int) -> Formula | None:
+        specification = self._plan.specification
+        return specification.requirements[id].formula if specification else None
+
+    def _numbers(self) -> Oracle:
+        """A new one each time, as it keeps every column that it works out. No tolerance enters arithmetic."""
+        return Oracle(self._table, float_epsilon=0)
+
+    def _item(self, finding: Finding) -> dict[str, Any]:
+        formula, tally = self._formula(finding.item.id), finding.tally
+        plots = plots_of(formula, self._numbers()) if formula and self._table.rows else {}
+        # A step of a contract may be known to be valid before it is known to be inactive or verified.
+        ids = range(tally.id - finding.item.is_contract, tally.id + finding.item.is_contract + 1)
+        return {
+            "name": finding.item.name,
+            "decided": self._result.steps - max(self._result.tallies[id].undecided for id in ids),
+            "status": check.status(tally).lower(),
+            "counts": [tally.true, tally.false, tally.undecided],
+            "intervals": tally.interval_count,
+            "contract": finding.contract,
+            "warnings": list(check.finding_warnings(finding)),
+            "text": node_text(formula, 400) if formula else "",
+            "plots": [
+                [self._plotted.setdefault(key, (len(self._plotted), node))[0], thresholds]
+                for key, (node, thresholds) in islice(plots.items(), _MOST_PLOTS)
+            ],
+            "unplotted": max(0, len(plots) - _MOST_PLOTS),
+            "violations": [],
+            "verified": [],
+            "explanations": {},
+        }
+
+    def _series(self, node: Formula) -> dict[str, Any]:
+        members = self._members.get(node.signal, ())
+        name = node.signal or node.name or node_text(node)
+        return {"name": name, "type": node.type.value, "members": members, "points": None}
+
+    @cached_property
+    def _members(self) -> dict[str, tuple[tuple[str, int], ...]]:
+        return {signal.name: signal.members for signal in self._plan.program.signals}
+
+    def _add_violations(self, items: list[dict[str, Any]], size: int) -> None:
+        pairs = sorted(zip(self._result.findings, items, strict=True), key=lambda pair: pair[1]["intervals"])
+        violated = len(self._result.violated)
+        timelines = Budget(0.4 * size, violated + sum(each.is_contract for each in self._plan.items))
+        outlines = Budget(0.25 * size, violated)
+        for finding, item in pairs:
+            id = finding.item.id
+            if finding.contract:
+                verified = self._steps(id + 1, True)
+                item["verified"] = timelines.fit(partial(marks, verified), len(verified.firsts))
+            if finding.tally.false:
+                item["violations"] = timelines.fit(partial(marks, self._steps(id, False)), item["intervals"])
+                item["explanations"] = outlines.spend(self._explain(finding.item, item, outlines.share))
+
+    def _explain(self, checked: Item, item: dict[str, Any], size: int) -> dict[int, Any]:
+        specification = self._plan.specification
+        if specification is None:
+            return {}
+        formula = specification.requirements[checked.id].formula
+        starts = np.cumsum(item["violations"][::3])
+        found = explanations(specification, formula, self._table, starts, self._settings.finish, size)
+        for series, _ in item["plots"]:
+            self._explained.setdefault(series, []).extend(found)
+        return found
+
+    def _steps(self, id: int, value: bool) -> Steps:
+        specification = self._plan.specification
+        if specification is None:
+            return steps_with(self._all_runs[id], value)
+        # One at a time, as the runs of a thousand noisy requirements would fill the memory.
+        alone = replace(specification, requirements=(Requirement(0, specification.requirements[id].formula),))
+        return steps_with(self._runs(Program(build_bytecode(alone)))[0], value)
+
+    @cached_property
+    def _all_runs(self) -> list[Runs]:
+        return self._runs(self._plan.program)
+
+    def _runs(self, program: Program) -> list[Runs]:
+        return run_runs(program, self._table, finish=self._settings.finish).verdicts
+
+    def _times(self, items: list[dict[str, Any]], size: int) -> dict[int, str]:
+        """At both ends of the explained marks, and at round steps, which is where the axis has its ticks."""
+
+        def round_steps(most: int) -> range:
+            return range(0, self._result.steps, 10 ** (len(str(10 * self._result.steps // most)) - 1))
+
+        explained = []
+        for item in items:
+            firsts, spans = accumulate(item["violations"][::3]), item["violations"][1::3]
+            for first, span in zip(firsts, spans, strict=True):
+                explained += [first, first + span] if first in item["explanations"] else []
+        cells = times_at(self._plan, self._trace, self._settings, [*explained, *round_steps(_MOST_TIMES)])
+
+        def chosen(most: int) -> dict[int, str]:
+            steps = [*explained[:most], *round_steps(most)]
+            return {
+                step: printable(shortened(cells[step], check.TIME_WIDTH)) for step in steps if step in cells
+            }
+
+        return Budget(size, 1).fit(chosen, _MOST_TIMES)
+
+    def _add_points(self, series: list[dict[str, Any]], size: int) -> None:
+        budget = Budget(size, len(series))
+        # Booleans and ints tend to change less often than floats.
+        for index, node in sorted(self._plotted.values(), key=lambda entry: entry[1].type is Type.FLOAT):
+            focus = self._explained.get(index, [])
+            make = partial(points, self._numbers().column(node), self._table.ends, focus)
+            series[index]["points"] = budget.fit(make, _MOST_POINTS)

@@ -1,0 +1,86 @@
+"""The results of suites, as text and as JUnit XML."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+
+from mltlkit.harness.suites.cases import Case
+from mltlkit.harness.suites.mismatches import DIFF_FILE, Mismatch, VerdictFault
+from mltlkit.harness.suites.runner import Result
+from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.tools import WARNINGS_FILE
+from mltlkit.report.junit import JUnitCase, JUnitFailure, junit_xml
+from mltlkit.report.wording import printable, shortened
+
+_WIDTH = 400
+_MOST_LINES = 30
+
+
+def case_line(case: Case) -> str:
+    return printable(f"{case.title}  {case.guards}".rstrip())
+
+
+def result_text(result: Result) -> str:
+    if result.fault is None:
+        return f"PASS {result.case.title}\n"
+    headline = printable(f"FAIL {result.case.title}: {result.fault.kind.value}: {result.fault.message}")
+    return f"{headline}\n{indent(_details(result, result.fault), '  ')}\n"
+
+
+def summary_text(results: Sequence[Result], seconds: float) -> str:
+    totals = Counter(result.case.suite for result in results)
+    passes = Counter(result.case.suite for result in results if result.fault is None)
+    kinds = Counter(result.fault.kind.value for result in results if result.fault)
+    width = max(map(len, totals))
+    lines = [
+        f"{'PASS' if passes[suite] == total else 'FAIL'} {suite:{width}}  {passes[suite]} of {total}"
+        for suite, total in totals.items()
+    ]
+    last = f"{passes.total()} of {len(results)} passed in {seconds:.1f} s"
+    if kinds:
+        last += f"; {kinds.total()} failed: " + ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+    return "\n".join([*lines, last])
+
+
+def results_xml(results: Sequence[Result]) -> str:
+    def junit_case(result: Result) -> JUnitCase:
+        fault = result.fault
+        failure = JUnitFailure(fault.kind.value, fault.message, _details(result, fault)) if fault else None
+        return JUnitCase(result.case.suite, result.case.name, result.seconds, failure)
+
+    return junit_xml("r2u2test", map(junit_case, results))
+
+
+def _details(result: Result, fault: Fault) -> str:
+    lines = fault.details.splitlines()
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["..."]
+    if isinstance(fault, VerdictFault):
+        lines += (line for mismatch in fault.mismatches for line in _mismatch_lines(result.case, mismatch))
+        if more := fault.ids - len(fault.mismatches):
+            lines.append(f"{more} more of the ids differ: see {DIFF_FILE}")
+    lines = [shortened(line, _WIDTH) for line in lines]
+    if not fault.details and (result.folder / WARNINGS_FILE).exists():
+        lines.append(f"the compiler gave warnings: see {WARNINGS_FILE}")
+    if result.case.guards:
+        lines.append(f"guards: {result.case.guards}")
+    return "\n".join(map(printable, [*lines, f"results: {result.folder}"]))
+
+
+def _mismatch_lines(case: Case, mismatch: Mismatch) -> Iterator[str]:
+    first = mismatch.first
+    if mismatch.label:
+        yield f"id {first.id} ({mismatch.label}): {' '.join(mismatch.text.split())}"
+    else:
+        yield f"id {first.id}: the spec has no such requirement"
+    others = (
+        f"; {mismatch.steps} steps differ in all" if mismatch.steps > first.last - first.first + 1 else ""
+    )
+    yield f"  {first.kind.value} at {first}{others}"
+    if not mismatch.line:
+        yield f"  {case.trace} ends before step {first.first}"
+        return
+    yield f"  step {first.first} is at {case.trace}:{mismatch.line}"
+    width = len(str(max(mismatch.lines)))
+    for number, text in mismatch.lines.items():
+        yield f"  {'>' if number == mismatch.line else ' '} {number:{width}} | {text}"
