@@ -1,16 +1,16 @@
 """The small working project that `mltlkit init` writes."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 
-from mltlkit.common.errors import Error
 from mltlkit.common.files import write_tree
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
+from mltlkit.harness.suites.writing import NewFile, NewTest, suite_files
+from mltlkit.harness.targets.settings import Settings
 
 SPEC, TRACE, ORACLE, SUITE = "mltl/pump.c2po", "trace/pump.csv", "oracle/pump.log", "suites/pump.json"
 
@@ -38,17 +38,13 @@ def write_starter(folder: Path) -> list[str]:
     """Returns the files written. If any exists already, writes none."""
     table = Table({"level": np.array(_LEVEL), "pump_on": np.array(_PUMP_ON, bool)}, np.arange(len(_LEVEL)))
     runs = oracle_runs(parse_specification(Source(SPEC, _SPEC_TEXT)), table)
-    test = {"name": "refill", "mltl": Path(SPEC).name, "trace": Path(TRACE).name, "oracle": Path(ORACLE).name}
+    test = NewTest(
+        "refill",
+        NewFile(Path(SPEC).name, _SPEC_TEXT),
+        NewFile(Path(TRACE).name, table.to_csv()),
+        NewFile(Path(ORACLE).name, "".join(f"{run}\n" for run in runs)),
+    )
     # R2U2's compiler needs this option for any comparison.
-    suite = {"suite": Path(SUITE).stem, "options": {"booleanizer": True}, "tests": [test]}
-    files = {
-        SPEC: _SPEC_TEXT,
-        TRACE: table.to_csv(),
-        ORACLE: "".join(f"{run}\n" for run in runs),
-        SUITE: json.dumps(suite, indent=2) + "\n",
-    }
-    for name in files:
-        if (folder / name).exists():
-            raise Error(f"{folder / name}: the file exists, so nothing was written; choose another folder")
-    write_tree(folder, files)
+    files = suite_files(Path(SUITE).stem, [test], Settings(booleanizer=True))
+    write_tree(folder, files, replace=False)
     return list(files)

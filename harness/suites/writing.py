@@ -1,13 +1,12 @@
 """Writing a suite and its files where `r2u2test --root` finds them."""
 
 import json
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mltlkit.common.errors import Error
-from mltlkit.common.files import write_file
+from mltlkit.common.files import Content, write_tree
 from mltlkit.harness.suites.cases import DATA_FOLDERS, NAME_RULE, SUITE_FOLDER, Expect, is_valid_name
 from mltlkit.harness.targets.settings import Settings
 
@@ -30,31 +29,29 @@ class NewTest(NamedTuple):
     guards: str = ""
 
 
-def write_suite(root: Path, name: str, tests: Iterable[NewTest]) -> Path:
-    """Replaces files of the same names, and returns the suite file, which is written last."""
-    files: dict[Path, NewFile | Path] = {}
-    entries = [_entry(root, test, files) for test in tests]
+def write_suite(root: Path, name: str, tests: Iterable[NewTest]) -> None:
+    """Replaces files of the same names: all of them, or none."""
+    write_tree(root, suite_files(name, tests))
+
+
+def suite_files(name: str, tests: Iterable[NewTest], shared: Settings | None = None) -> dict[str, Content]:
+    """By path from the project's root. The suite file comes last. `shared` are the suite's own options."""
+    files: dict[str, Content] = {}
+    entries = [_entry(test, files) for test in tests]
     for text in (name, *(entry["name"] for entry in entries)):
         if not is_valid_name(text):
             raise Error(f"{text!r} cannot name a suite or test: {NAME_RULE}")
-    path = root / SUITE_FOLDER / f"{name}.json"
-    suite = json.dumps({"suite": name, "tests": entries}, indent=2, ensure_ascii=False)
-    files[path] = NewFile(path.name, suite + "\n")
-    for target, file in files.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(file, NewFile):
-            write_file(target, file.text)
-        elif not (target.exists() and target.samefile(file)):
-            shutil.copyfile(file, target)
-    return path
+    suite = {"suite": name, **({"options": shared.options()} if shared else {}), "tests": entries}
+    return files | {f"{SUITE_FOLDER}/{name}.json": json.dumps(suite, indent=2, ensure_ascii=False) + "\n"}
 
 
-def _entry(root: Path, test: NewTest, files: dict[Path, NewFile | Path]) -> dict[str, Any]:
+def _entry(test: NewTest, files: dict[str, Content]) -> dict[str, Any]:
     def place(key: str, file: NewFile | Path | None) -> str | None:
         if file is None:
             return None
-        target = root / DATA_FOLDERS[key][0] / file.name
-        if files.setdefault(target, file) != file:
+        target = f"{DATA_FOLDERS[key][0]}/{file.name}"
+        content = file.text if isinstance(file, NewFile) else file
+        if files.setdefault(target, content) != content:
             raise Error(f"{target}: two different files would get this name")
         return file.name
 

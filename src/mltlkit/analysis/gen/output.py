@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from importlib.resources import files
 from os.path import lexists
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,12 +12,12 @@ from mltlkit.analysis.gen.bad_traces import SPARE_COLUMN
 from mltlkit.analysis.gen.goals import Category
 from mltlkit.analysis.gen.planning import Plan
 from mltlkit.common.errors import Error
-from mltlkit.common.files import read_bytes
+from mltlkit.common.files import Content, read_bytes, write_tree
 from mltlkit.common.specification import Specification
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.suites.cases import DATA_FOLDERS, SUITE_FOLDER, Expect
-from mltlkit.harness.suites.writing import NewFile, NewTest, write_suite
+from mltlkit.harness.suites.writing import NewFile, NewTest, suite_files
 from mltlkit.harness.targets.logs import log_of, log_text
 from mltlkit.harness.targets.settings import Settings
 
@@ -30,28 +29,25 @@ class Destination:
 
     def __init__(self, root: Path, spec: Path, categories: Collection[Category], pytest: bool) -> None:
         self._root, self._spec = root, spec
-        self._spec_copy = Path(DATA_FOLDERS["mltl"][0], spec.name)
-        self._pytest_file = Path("test_" + re.sub(r"\W", "_", spec.stem) + ".py") if pytest else None
+        self._spec_copy = f"{DATA_FOLDERS['mltl'][0]}/{spec.name}"
+        self._pytest_file = "test_" + re.sub(r"\W", "_", spec.stem) + ".py" if pytest else None
         if lexists(root) and not root.is_dir():
             raise Error(f"{root}: --out must name a folder")
-        suites = [Path(SUITE_FOLDER, f"{category.value}.json") for category in categories]
+        suites = [f"{SUITE_FOLDER}/{category.value}.json" for category in categories]
         self._still_to_write([*suites, self._spec_copy, *filter(None, [self._pytest_file])])
 
     def write(self, plan: Plan, specification: Specification, settings: Settings) -> None:
         """Writes every file or none."""
-        with TemporaryDirectory() as folder:
-            draft = Path(folder)
-            for category in plan.coverage:
-                if tests := list(self._tests(plan, category, specification, settings)):
-                    write_suite(draft, category.value, tests)
-            if self._pytest_file:
-                (draft / self._pytest_file).write_bytes(
-                    (files(__package__) / "assets/pytest_file.txt").read_bytes()
-                )
-            drafted = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
-            self._copy(draft, self._still_to_write(drafted))
+        contents: dict[str, Content] = {}
+        for category in plan.coverage:
+            if tests := list(self._tests(plan, category, specification, settings)):
+                contents |= suite_files(category.value, tests)
+        if self._pytest_file:
+            contents[self._pytest_file] = (files(__package__) / "assets/pytest_file.txt").read_bytes()
+        new = {name: contents[name] for name in self._still_to_write(list(contents))}
+        write_tree(self._root, new, replace=False)
 
-    def _still_to_write(self, names: list[Path]) -> list[Path]:
+    def _still_to_write(self, names: list[str]) -> list[str]:
         """All but a copy of the spec that is there already."""
         copy = self._root / self._spec_copy
         if copy.is_file() and read_bytes(copy) == read_bytes(self._spec):
@@ -62,20 +58,6 @@ class Destination:
                     f"{self._root / name}: already exists, and gen overwrites nothing; choose another --out"
                 )
         return names
-
-    def _copy(self, draft: Path, names: list[Path]) -> None:
-        written = []
-        try:
-            for name in names:
-                target = self._root / name
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with target.open("xb") as file:
-                    written.append(target)
-                    file.write((draft / name).read_bytes())
-        except BaseException:
-            for target in written:
-                target.unlink()
-            raise
 
     def _tests(
         self, plan: Plan, category: Category, specification: Specification, settings: Settings
