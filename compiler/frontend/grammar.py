@@ -11,7 +11,7 @@ from mltlkit.common.limits import MAX_ITEMS, MAX_NESTING, MAX_TOKENS, MAX_WORD_L
 from mltlkit.common.source import Source, Span
 from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
-from mltlkit.compiler.frontend.table_cache import table_cache
+from mltlkit.compiler.frontend.table_cache import cached_parser
 
 END = "$END"
 NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
@@ -38,15 +38,14 @@ _PUNCTUATION = {
 def load_parser(language: str) -> Lark:
     builder, starts, _ = _LANGUAGES[language]
     path = os.path.join(os.path.dirname(__file__), f"{language}.lark")
-    with open(path, encoding="utf-8") as grammar:
-        return Lark(
-            grammar,
-            parser="lalr",
-            lexer="basic",
-            start=[*starts, "outside_items"],
-            transformer=builder(),
-            cache=table_cache(language),
-        )
+    with open(path, encoding="utf-8") as file:
+        grammar = file.read()
+
+    def build(tables: str | bool) -> Lark:
+        start = [*starts, "outside_items"]
+        return Lark(grammar, parser="lalr", lexer="basic", start=start, transformer=builder(), cache=tables)
+
+    return cached_parser(language, grammar, build)
 
 
 @cache
