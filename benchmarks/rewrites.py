@@ -7,6 +7,7 @@ import click
 
 from mltlkit.cli.shared import define_command
 from mltlkit.common.errors import Error
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.frontend.reader import LANGUAGES, read_specification
@@ -23,7 +24,7 @@ SETTINGS = {
 
 def read(path: Path) -> Specification:
     mission = re.search(r"\.M(\d+)\.", path.name)
-    return read_specification(path, mission_time=int(mission[1]) if mission else None)
+    return read_specification(path, SpecOptions(mission_time=int(mission[1]) if mission else None))
 
 
 def size(specification: Specification, options: Options) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from mltlkit.common.files import PathLike, as_source, read_source
 from mltlkit.common.formula import Signal
 from mltlkit.common.limits import MAX_BOUND, MAX_SPEC_BYTES
 from mltlkit.common.source import Source
+from mltlkit.common.spec_options import NO_OPTIONS, SpecOptions
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Specification
 from mltlkit.compiler.frontend.checker import Checker
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
@@ -21,33 +22,20 @@ from mltlkit.compiler.frontend.syntax import Item
 LANGUAGES = ("c2po", "mltl")
 
 
-def read_specification(
-    path: PathLike,
-    *,
-    mission_time: int | None = None,
-    float_epsilon: float | None = None,
-    map_path: PathLike | None = None,
-) -> Specification:
-    source, language = _read(path)
-    specification = parse_specification(
-        source, language, mission_time=mission_time, float_epsilon=float_epsilon
-    )
-    return specification if map_path is None else apply_map(specification, map_path)
+def read_specification(path: PathLike, options: SpecOptions = NO_OPTIONS) -> Specification:
+    return parse_specification(*_read(path), options)
 
 
 @collector_paused()
 def parse_specification(
-    source: Source,
-    language: str = "c2po",
-    *,
-    mission_time: int | None = None,
-    float_epsilon: float | None = None,
+    source: Source, language: str = "c2po", options: SpecOptions = NO_OPTIONS
 ) -> Specification:
-    mission_time, float_epsilon = _mission_time(mission_time), _float_epsilon(float_epsilon)
+    mission_time, float_epsilon = _mission_time(options.mission_time), _float_epsilon(options.float_epsilon)
     source = as_source(*source)
     diagnostics = Diagnostics()
     atoms, items = _parse(source, language, diagnostics)
-    return Checker(source, items, diagnostics, mission_time).check(atoms, float_epsilon)
+    specification = Checker(source, items, diagnostics, mission_time).check(atoms, float_epsilon)
+    return specification if options.map is None else apply_map(specification, options.map)
 
 
 def check_syntax(path: PathLike) -> None:

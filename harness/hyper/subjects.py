@@ -111,7 +111,7 @@ def judge_alone(note: Note, tools: ToolChoice, case: Case) -> Fault | None:
 
 @lru_cache(maxsize=1)
 def compile_text(text: str, settings: Settings) -> Program:
-    specification = parse_specification(Source("spec.c2po", text), float_epsilon=settings.float_epsilon)
+    specification = parse_specification(Source("spec.c2po", text), options=settings.spec_options())
     options = Options(settings.rewrite, settings.cse, settings.aux, settings.scq_constant)
     return Program(build_bytecode(specification, options))
 

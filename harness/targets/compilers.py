@@ -21,9 +21,7 @@ from mltlkit.monitor_c.columns import with_trace_columns
 
 
 def read_with(settings: Settings, spec: Path) -> Specification:
-    return read_specification(
-        spec, mission_time=settings.mission_time, float_epsilon=settings.float_epsilon, map_path=settings.map
-    )
+    return read_specification(spec, settings.spec_options())
 
 
 def in_own_format(binary: bytes, origin: str) -> bytes | None:

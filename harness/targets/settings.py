@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT
 
 
@@ -22,6 +23,12 @@ class Settings(NamedTuple):
     finish: bool = False
     missing: str = "error"
     block_rows: int | None = None  # how many rows the built-in monitor takes at a time; no flag stands for it
+
+    def spec_options(self) -> SpecOptions:
+        return SpecOptions(*(getattr(self, name) for name in SpecOptions._fields))
+
+    def with_spec_options(self, options: SpecOptions) -> "Settings":
+        return self._replace(**options._asdict())
 
     def options(self) -> dict[str, Any]:
         """What differs from the defaults, as a suite file spells it."""

@@ -6,6 +6,7 @@ import pytest
 
 import mltlkit
 from mltlkit.common.formula import Binding
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.maps import apply_map
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.pipeline import build_bytecode
@@ -51,7 +52,7 @@ def test_published_specifications_compile():
     assert len(paths) > 150
     for path in paths:
         mission = re.search(r"\.M(\d+)\.", path.name)
-        assert build_bytecode(read_specification(path, mission_time=mission and int(mission[1])))
+        assert build_bytecode(read_specification(path, SpecOptions(mission and int(mission[1]))))
 
 
 def test_mltl_has_the_grouping_of_c2po():

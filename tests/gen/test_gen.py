@@ -12,6 +12,7 @@ from mltlkit.analysis.solving.formulas import interned
 from mltlkit.api.loading import compile_program
 from mltlkit.common.errors import Error
 from mltlkit.common.source import Source
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.targets.logs import log_of
@@ -31,7 +32,7 @@ FTSPEC
 
 def plan_of(formula, *categories, timeout=60, **options):
     source = Source("t.c2po", f"INPUT p, q: bool; n: int; x, y: float; FTSPEC {formula};")
-    specification = parse_specification(source, **options)
+    specification = parse_specification(source, options=SpecOptions(**options))
     return specification, plan_tests(specification, categories or list(Category), timeout)
 
 

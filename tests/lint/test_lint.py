@@ -3,6 +3,7 @@ import pytest
 from mltlkit.analysis.lint import lint
 from mltlkit.analysis.lint.findings import Kind
 from mltlkit.common.source import Source
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
 from support.places import outside, run
 
@@ -10,7 +11,9 @@ INPUTS = "INPUT p, q, r: bool; n: int; x: float; "
 
 
 def findings(text, ignored=(Kind.UNUSED_INPUT,)):
-    found = lint(parse_specification(Source("t.c2po", text), mission_time=2000), timeout=60)
+    found = lint(
+        parse_specification(Source("t.c2po", text), options=SpecOptions(mission_time=2000)), timeout=60
+    )
     return [finding.message for finding in found if finding.kind not in ignored]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mltlkit.common.source import Source
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
@@ -17,7 +18,9 @@ from support.places import outside, run
 
 
 def specification_of(formula, **options):
-    return parse_specification(Source("t.c2po", f"INPUT p, q, r: bool; n: int; FTSPEC {formula};"), **options)
+    return parse_specification(
+        Source("t.c2po", f"INPUT p, q, r: bool; n: int; FTSPEC {formula};"), options=SpecOptions(**options)
+    )
 
 
 def letters(runs):

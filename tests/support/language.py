@@ -7,13 +7,14 @@ import pytest
 import mltlkit
 from mltlkit.common.formula import walk
 from mltlkit.common.source import Source
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import parse_specification
 
 HEAD = "INPUT p, q, r: bool; n, m: int; x, y: float; v, w: int[2];\n"
 
 
 def parse(text, language="c2po", **keywords):
-    return parse_specification(Source("spec", text), language, **keywords)
+    return parse_specification(Source("spec", text), language, SpecOptions(**keywords))
 
 
 def formula(text, **keywords):

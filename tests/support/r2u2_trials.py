@@ -9,6 +9,7 @@ import numpy as np
 from mltlkit.common.formula import Binding, Signal, apply, constant, signal
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Source
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Requirement, Specification
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
@@ -172,6 +173,6 @@ def judge(specification, table, runs, rows):
 
 def written(text, *, options=DEFAULTS, booleanizer=False, **keywords):
     """R2U2's binary for the text of a specification, whose signals take the columns in their order."""
-    specification = parse_specification(Source("spec.c2po", text), **keywords)
+    specification = parse_specification(Source("spec.c2po", text), options=SpecOptions(**keywords))
     signals = tuple(replace(it, column=column) for column, it in enumerate(specification.signals))
     return encode_specification(replace(specification, signals=signals), options, booleanizer)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike, read_bytes
+from mltlkit.common.spec_options import NO_OPTIONS, SpecOptions
 from mltlkit.monitor_c.program import Program, is_bytecode
 
 if TYPE_CHECKING:
@@ -23,27 +24,19 @@ def compile_program(specification: "Specification", origin: str) -> Program:
     return Program(build_bytecode(specification), origin)
 
 
-def load_program(
-    path: PathLike,
-    *,
-    mission_time: int | None = None,
-    float_epsilon: float | None = None,
-    map_path: PathLike | None = None,
-) -> Program:
+def load_program(path: PathLike, options: SpecOptions = NO_OPTIONS) -> Program:
     """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`."""
     origin = os.fspath(path)
     if is_source(path):
         from mltlkit.compiler.frontend.reader import read_specification
 
-        specification = read_specification(
-            path, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-        )
+        specification = read_specification(path, options)
         return compile_program(specification, origin)
     program = _load_compiled(read_bytes(path), origin)
-    for option, value in ("mission time", mission_time), ("float epsilon", float_epsilon):
-        if value is not None:
-            raise Error(f"{origin}: error: this file is already compiled; give the {option} to c2po instead")
-    return program if map_path is None else _mapped(program, map_path)
+    for name in options._replace(map=None).given():
+        option = name.replace("_", " ")
+        raise Error(f"{origin}: error: this file is already compiled; give the {option} to c2po instead")
+    return program if options.map is None else _mapped(program, options.map)
 
 
 def _mapped(program: Program, map_path: PathLike) -> Program:

@@ -9,6 +9,7 @@ from mltlkit.api.monitor import Monitor
 from mltlkit.api.result import Result
 from mltlkit.common.errors import CompileError
 from mltlkit.common.files import PathLike, as_source
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import holds
 
@@ -69,7 +70,7 @@ def compile(
     if not isinstance(text, str):
         raise CompileError.at(None, f"compile takes text, not {type(text).__name__}; load reads files")
     specification = parse_specification(
-        as_source(_TEXT_NAME, text), language, mission_time=mission_time, float_epsilon=float_epsilon
+        as_source(_TEXT_NAME, text), language, SpecOptions(mission_time, float_epsilon)
     )
     return Spec(compile_program(specification, _TEXT_NAME))
 
@@ -82,4 +83,4 @@ def load(
     map: PathLike | None = None,
 ) -> Spec:
     """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`. Only `map` applies to the last two."""
-    return Spec(load_program(path, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map))
+    return Spec(load_program(path, SpecOptions(mission_time, float_epsilon, map)))

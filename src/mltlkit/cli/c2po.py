@@ -12,8 +12,9 @@ from mltlkit.cli.shared import EXIT_FINDING, SECONDS, define_command, spec_optio
 from mltlkit.common.bytecode import encode
 from mltlkit.common.collector import collector_paused
 from mltlkit.common.errors import Error
-from mltlkit.common.files import write_files
+from mltlkit.common.files import PathLike, write_files
 from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.listing import listing
 from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT, Options
@@ -23,9 +24,7 @@ from mltlkit.compiler.pipeline import build_image
 class _Arguments(NamedTuple):
     spec: str
     trace: str | None
-    map_path: str | None
-    mission_time: int | None
-    float_epsilon: float | None
+    options: SpecOptions
     output: str
     format: str
     write_bounds: str | None
@@ -100,7 +99,7 @@ def command(**given: Any) -> None:
         gc.freeze()  # or Python would search all that was imported and built as it exits
     findings = _findings(specification, arguments.smt_max_time) if arguments.check_sat else ""
     if not arguments.compile_only:
-        _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.map_path))
+        _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.options.map))
         write_files(files)
     if not arguments.quiet:
         click.echo(text, nl=False)
@@ -115,12 +114,7 @@ def _read(arguments: _Arguments) -> Specification | None:
     if arguments.parse_only:
         check_syntax(arguments.spec)
         return None
-    specification = read_specification(
-        arguments.spec,
-        mission_time=arguments.mission_time,
-        float_epsilon=arguments.float_epsilon,
-        map_path=arguments.map_path,
-    )
+    specification = read_specification(arguments.spec, arguments.options)
     if arguments.verbose:
         from mltlkit.common.printer import specification_text
 
@@ -162,7 +156,7 @@ def _findings(specification: Specification, timeout: float | None) -> str:
     return lint_text(findings) if findings else ""
 
 
-def _refuse_overwriting(outputs: Iterable[str], inputs: Iterable[str | None]) -> None:
+def _refuse_overwriting(outputs: Iterable[str], inputs: Iterable[PathLike | None]) -> None:
     precious = {os.path.realpath(path) for path in inputs if path}
     for path in outputs:
         if os.path.realpath(path) in precious:

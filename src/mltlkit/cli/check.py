@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
@@ -19,7 +19,8 @@ from mltlkit.cli.shared import (
     missing_option,
     spec_options,
 )
-from mltlkit.common.files import write_file
+from mltlkit.common.files import PathLike, write_file
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.monitor_c.reader import STANDARD_INPUT, Progress
 from mltlkit.report.check import result_json, result_text, totals_text, warnings
 
@@ -69,21 +70,18 @@ def command(
     junit: str | None,
     html: str | None,
     jobs: int,
-    mission_time: int | None,
-    float_epsilon: float | None,
-    map_path: str | None,
+    options: SpecOptions,
 ) -> None:
     """Check traces against a specification.
 
     SPEC is a .c2po, .mltl or bytecode file. Each TRACE is a CSV file, or - for standard input.
     Exits with 1 if a requirement is violated, and with 2 if an input cannot be read.
     """
-    _refuse_conflicts(traces, [spec, *traces, map_path], junit, html)
-    plan = _plan(spec, mission_time, float_epsilon, map_path)
+    _refuse_conflicts(traces, [spec, *traces, options.map], junit, html)
+    plan = _plan(spec, options)
     settings = Settings(finish, missing, time_column, DEFAULT_INTERVALS if intervals is None else intervals)
     many = len(traces) > 1
     results = []
-    options = {"mission-time": mission_time, "float-epsilon": float_epsilon, "map": map_path}
     write_page = None if html is None else _page_writer(plan, settings, html, options)
     with _progress_bar(traces) as (progress, clear):
         for result in check_traces(plan, traces, settings, jobs, progress, write_page):
@@ -110,7 +108,7 @@ def _exit_status(result: Result | Refusal) -> int:
 
 
 def _refuse_conflicts(
-    traces: Sequence[str], inputs: Sequence[str | None], junit: str | None, html: str | None
+    traces: Sequence[str], inputs: Sequence[PathLike | None], junit: str | None, html: str | None
 ) -> None:
     if traces.count(STANDARD_INPUT) > 1:
         raise click.UsageError("standard input can be read only once")
@@ -124,25 +122,20 @@ def _refuse_conflicts(
             taken.add(os.path.realpath(path))
 
 
-def _plan(spec: str, mission_time: int | None, float_epsilon: float | None, map_path: str | None) -> Plan:
+def _plan(spec: str, options: SpecOptions) -> Plan:
     if not is_source(spec):
-        program = load_program(
-            spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-        )
+        program = load_program(spec, options)
         return plan_program(program)
     from mltlkit.compiler.frontend.reader import read_specification
 
-    specification = read_specification(
-        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-    )
+    specification = read_specification(spec, options)
     return plan_specification(specification, spec)
 
 
-def _page_writer(plan: Plan, settings: Settings, page: str, options: Mapping[str, object]) -> Afterwards:
+def _page_writer(plan: Plan, settings: Settings, page: str, options: SpecOptions) -> Afterwards:
     from mltlkit.report.html.page import page_html
 
-    given = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    return lambda trace, result: write_file(page, page_html(plan, trace, settings, result, given))
+    return lambda trace, result: write_file(page, page_html(plan, trace, settings, result, options.flags()))
 
 
 @contextmanager

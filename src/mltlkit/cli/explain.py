@@ -5,6 +5,7 @@ import click
 from mltlkit.api.loading import compile_program, is_source
 from mltlkit.cli.shared import EXIT_FINDING, define_command, finish_option, missing_option, spec_options
 from mltlkit.common.errors import Error
+from mltlkit.common.spec_options import SpecOptions
 
 
 @define_command(
@@ -26,9 +27,7 @@ def command(
     step: int | None,
     finish: bool,
     missing: str,
-    mission_time: int | None,
-    float_epsilon: float | None,
-    map_path: str | None,
+    options: SpecOptions,
 ) -> None:
     """Show why a requirement is true, false or undecided at a step.
 
@@ -47,9 +46,7 @@ def command(
 
     if not is_source(spec):
         raise Error(f"{spec}: error: explain needs the specification's text, a .c2po or .mltl file")
-    specification = read_specification(
-        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-    )
+    specification = read_specification(spec, options)
     judged = obligations(specification)
     candidates = judged if label is None else [find_requirement(specification, label, spec)]
     program = compile_program(specification, spec)

@@ -6,6 +6,7 @@ import click
 
 from mltlkit.cli.shared import define_command, spec_options
 from mltlkit.common.files import write_tree
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.backends.bytecode.project import firmware_project
 from mltlkit.compiler.frontend.reader import read_specification
 
@@ -21,17 +22,13 @@ def command(
     spec: str,
     out: Path,
     name: str | None,
-    mission_time: int | None,
-    float_epsilon: float | None,
-    map_path: str | None,
+    options: SpecOptions,
 ) -> None:
     """Write the C core and SPEC's monitor as a firmware project.
 
     Exporting again replaces the generated files, and keeps example.c, Makefile and CMakeLists.txt.
     """
-    specification = read_specification(
-        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-    )
+    specification = read_specification(spec, options)
     project = firmware_project(specification, name or Path(spec).stem)
     kept = [path for path in project.starters if (out / path).exists()]
     write_tree(

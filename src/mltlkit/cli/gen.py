@@ -11,6 +11,7 @@ from mltlkit.analysis.gen.output import Destination
 from mltlkit.analysis.gen.planning import plan_tests
 from mltlkit.cli.shared import define_command, spec_options
 from mltlkit.cli.solver import interruptible, timeout_option
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.targets.settings import Settings
 from mltlkit.report.gen import summary_markdown
@@ -47,14 +48,10 @@ def command(
     categories: list[Category],
     pytest: bool,
     timeout: float,
-    mission_time: int | None,
-    float_epsilon: float | None,
-    map_path: str | None,
+    options: SpecOptions,
 ) -> None:
     """Have z3 write test suites for a specification, and print a summary in Markdown."""
-    specification = read_specification(
-        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-    )
+    specification = read_specification(spec, options)
     source = Path(spec)
     destination = Destination(out, source, categories, pytest)
     with interruptible():
@@ -62,6 +59,6 @@ def command(
     # Only R2U2's compiler needs the booleanizer, and only for .c2po files.
     booleanizer = source.suffix.lower() == ".c2po"
     destination.write(
-        plan, specification, Settings(booleanizer, mission_time=mission_time, float_epsilon=float_epsilon)
+        plan, specification, Settings(booleanizer).with_spec_options(options._replace(map=None))
     )
     click.echo(summary_markdown(plan, source.name), nl=False)

@@ -4,6 +4,7 @@ import click
 
 from mltlkit.analysis.footprint import footprint
 from mltlkit.cli.shared import define_command, spec_options
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.options import Options
 from mltlkit.report.footprint import footprint_json, footprint_text
@@ -20,13 +21,9 @@ def command(
     as_json: bool,
     rewrite: bool,
     cse: bool,
-    mission_time: int | None,
-    float_epsilon: float | None,
-    map_path: str | None,
+    options: SpecOptions,
 ) -> None:
     """Show SPEC's memory, worst-case delays and work per step."""
-    specification = read_specification(
-        spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path
-    )
+    specification = read_specification(spec, options)
     costs = footprint(specification, Options(rewrite=rewrite, cse=cse))
     click.echo(footprint_json(costs) if as_json else footprint_text(costs))

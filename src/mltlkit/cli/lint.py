@@ -1,13 +1,13 @@
 """`mltlkit lint`."""
 
 import sys
-from typing import Any
 
 import click
 
 from mltlkit.analysis.lint import lint
 from mltlkit.cli.shared import EXIT_FINDING, define_command, spec_options
 from mltlkit.cli.solver import interruptible, timeout_option
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.report.lint import lint_text
 
@@ -16,14 +16,14 @@ from mltlkit.report.lint import lint_text
 @click.argument("spec")
 @timeout_option
 @spec_options
-def command(spec: str, timeout: float, **options: Any) -> None:
+def command(spec: str, timeout: float, options: SpecOptions) -> None:
     """Find requirements that never hold, never fail or contradict each other, and unused names.
 
     Exits 1 on any finding, and also if the solver left a question open. Contradictions are sought only
     over as many steps as the requirements' windows add up to.
     """
     with interruptible():
-        findings = lint(read_specification(spec, **options), timeout)
+        findings = lint(read_specification(spec, options), timeout)
     click.echo(lint_text(findings))
     if findings:
         sys.exit(EXIT_FINDING)

@@ -1,11 +1,11 @@
 """`mltlkit oracle`."""
 
 import sys
-from typing import Any
 
 import click
 
 from mltlkit.cli.shared import define_command, finish_option, missing_option, spec_options
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.monitor_c.tables import read_table
@@ -17,8 +17,8 @@ from mltlkit.monitor_c.tables import read_table
 @finish_option
 @missing_option
 @spec_options
-def command(spec: str, trace: str, finish: bool, missing: str, **options: Any) -> None:
+def command(spec: str, trace: str, finish: bool, missing: str, options: SpecOptions) -> None:
     """Print a trace's verdicts from the semantics, without the compiler's passes or the monitor."""
-    specification = read_specification(spec, **options)
+    specification = read_specification(spec, options)
     table = read_table(trace, specification.used_signals(), missing=missing)
     sys.stdout.writelines(f"{run}\n" for run in oracle_runs(specification, table, finish=finish))

@@ -7,6 +7,7 @@ import click
 
 from mltlkit.api.loading import load_program
 from mltlkit.cli.shared import define_command, finish_option, missing_option, spec_options
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.version import VERSION
 from mltlkit.monitor_c.printing import print_verdicts
 from mltlkit.monitor_c.reader import STANDARD_INPUT
@@ -26,9 +27,7 @@ def command(
     labels: bool,
     finish: bool,
     missing: str,
-    mission_time: int | None,
-    float_epsilon: float | None,
-    map_path: str | None,
+    options: SpecOptions,
 ) -> None:
     """Print the verdicts of SPEC on TRACE, a CSV file, or on standard input.
 
@@ -38,7 +37,7 @@ def command(
     # Python's own handler would wait for the C code, which may be blocked on a full pipe.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    program = load_program(spec, mission_time=mission_time, float_epsilon=float_epsilon, map_path=map_path)
+    program = load_program(spec, options)
     outcome = print_verdicts(
         program, trace, sys.stdout.fileno(), labels=labels, finish=finish, missing=missing
     )

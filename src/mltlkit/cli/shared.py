@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any, TypeVar
 
 import click
 
 from mltlkit.common.errors import Error
 from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.version import VERSION
 
 EXIT_FINDING = 1
@@ -89,22 +91,31 @@ SECONDS = _Seconds(0, 24 * 60 * 60, min_open=True)
 version_option = click.version_option(VERSION, "--version", message="mltlkit %(version)s")
 
 
-def spec_options(callback: Callback) -> Callback:
-    """Adds `mission_time`, `float_epsilon` and `map_path`, as `read_specification` takes them."""
-    for option in (
-        click.option("--map", "map_path", metavar="FILE", help="File that gives each signal's trace column."),
-        click.option(
-            "--float-epsilon",
-            type=click.FloatRange(min=0),
-            metavar="E",
-            help="Tolerance of float ==, !=, <= and >=; 0 is exact.  [default: 0.00001]",
-        ),
-        click.option(
-            "--mission-time", type=click.IntRange(0, MAX_BOUND), metavar="N", help="The value of M."
-        ),
-    ):
-        callback = option(callback)
-    return callback
+# One for each field of SpecOptions, under that field's name.
+_SPEC_OPTIONS = (
+    click.option("--mission-time", type=click.IntRange(0, MAX_BOUND), metavar="N", help="The value of M."),
+    click.option(
+        "--float-epsilon",
+        type=click.FloatRange(min=0),
+        metavar="E",
+        help="Tolerance of float ==, !=, <= and >=; 0 is exact.  [default: 0.00001]",
+    ),
+    click.option("--map", metavar="FILE", help="File that gives each signal's trace column."),
+)
+
+
+def spec_options(callback: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that go with a spec, and hands them to the command as one `options: SpecOptions`."""
+
+    @wraps(callback)
+    def gathered(**given: Any) -> None:
+        options = SpecOptions(*(given.pop(name) for name in SpecOptions._fields))
+        callback(options=options, **given)
+
+    command: Callable[..., None] = gathered
+    for option in reversed(_SPEC_OPTIONS):
+        command = option(command)
+    return command
 
 
 missing_option = click.option(
