@@ -4,7 +4,8 @@ from mltlkit.common.formula import Formula
 from mltlkit.common.limits import MAX_NODES
 from mltlkit.common.operators import Op, Type
 from mltlkit.common.source import Span
-from mltlkit.compiler.frontend.diagnostics import Diagnostics, suggestion
+from mltlkit.common.suggestions import suggestion
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.integers import INT_RANGE, wrap
 from mltlkit.compiler.frontend.values import (
     Array,

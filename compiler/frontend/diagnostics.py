@@ -1,13 +1,10 @@
 """Collects a file's errors, so that one run reports them all, each once."""
 
-from collections.abc import Iterable
 from typing import NoReturn
 
 from mltlkit.common.errors import CompileError, Diagnostic
 from mltlkit.common.limits import MAX_ERRORS
 from mltlkit.common.source import Source, Span
-
-_SHORTLIST = 40
 
 
 class Diagnostics:
@@ -44,26 +41,3 @@ class Diagnostics:
     def _raise(self, *last: Diagnostic) -> NoReturn:
         in_order = sorted(self._found.values(), key=lambda found: found.span.start if found.span else 0)
         raise CompileError.of([*in_order, *last]) from None
-
-
-def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The candidate that `word` most likely misspells."""
-    import difflib  # only a failing compile pays for it
-
-    by_folded = {candidate.lower(): candidate for candidate in candidates}
-    folded = word.lower()
-    # difflib takes seconds over thousands of similar names, so it sees those that share most letter pairs.
-    pairs = _letter_pairs(folded)
-    shortlist = sorted(by_folded, key=lambda name: len(pairs ^ _letter_pairs(name)))[:_SHORTLIST]
-    matches = difflib.get_close_matches(folded, shortlist, 1, cutoff)
-    return by_folded[matches[0]] if matches else None
-
-
-def _letter_pairs(word: str) -> set[tuple[str, str]]:
-    return set(zip(" " + word, word + " ", strict=True))
-
-
-def suggestion(word: str, candidates: Iterable[str]) -> str:
-    """The end of a message about `word`."""
-    match = nearest(word, candidates)
-    return f"; did you mean '{match}'?" if match else ""

@@ -6,9 +6,9 @@ from mltlkit.common.formula import Formula, apply, constant
 from mltlkit.common.limits import MAX_NESTING
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Span
+from mltlkit.common.suggestions import suggestion
 from mltlkit.compiler.frontend import syntax
 from mltlkit.compiler.frontend.conversions import Converter
-from mltlkit.compiler.frontend.diagnostics import suggestion
 from mltlkit.compiler.frontend.literals import Numbers
 from mltlkit.compiler.frontend.operations import Operand, Operations
 from mltlkit.compiler.frontend.scope import Scope

@@ -10,7 +10,8 @@ from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.limits import MAX_COLUMN, MAX_SPEC_BYTES
 from mltlkit.common.source import Source, Span
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.frontend.diagnostics import Diagnostics, nearest
+from mltlkit.common.suggestions import alternatives, near_names
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
 
 Column = int | str  # a number, or the text of a heading
 
@@ -53,8 +54,8 @@ def mapped_signals(
         unknown = columns.keys() - {signal.name for signal in signals}
         for signal in used:
             if signal.name not in columns:
-                similar = nearest(signal.name, unknown)
-                advice = f"; it has one for '{similar}'" if similar else ""
+                similar = near_names(signal.name, unknown)
+                advice = f"; it has one for {alternatives(similar)}" if similar else ""
                 message = f"{source.name} gives no column for '{signal.name}'{advice}"
                 diagnostics.report(signal.span, message, signal.name)
         diagnostics.raise_any()

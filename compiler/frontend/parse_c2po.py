@@ -4,7 +4,8 @@ from lark import Token, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from mltlkit.common.source import Source
-from mltlkit.compiler.frontend.diagnostics import Diagnostics, nearest
+from mltlkit.common.suggestions import near_names
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.grammar import (
     END,
     NESTING,
@@ -108,7 +109,7 @@ class _Reader:
         token, following = self.tokens[self.position : self.position + 2]
         if token.type != "NAME" or not (following.isidentifier() or following in ("(", "!")):
             return False
-        section = nearest(token, _RULES, cutoff=0.8)
+        section = next(iter(near_names(token, _RULES, cutoff=0.8)), "")
         if section:
             self.diagnostics.report(token.value, f"unknown section '{token}'; did you mean '{section}'?")
             self._enter(section)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from mltlkit.common.formula import signal
 from mltlkit.common.operators import Type
 from mltlkit.common.source import Span
+from mltlkit.common.suggestions import suggestion
 from mltlkit.compiler.frontend import syntax
-from mltlkit.compiler.frontend.diagnostics import Diagnostics, suggestion
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.values import Base, EnumMember, EnumType, EnumValue, Value
 
 

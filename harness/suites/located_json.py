@@ -4,12 +4,12 @@ import json
 import json.scanner
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from mltlkit.common.errors import Diagnostic, Error
 from mltlkit.common.files import PathLike, read_source
 from mltlkit.common.source import Source, Span
+from mltlkit.common.suggestions import suggestion
 
 T = TypeVar("T")
 
@@ -57,8 +57,8 @@ class JsonObject:
 
 
 def advice(word: str, known: Collection[str]) -> str:
-    if nearest := get_close_matches(word, known, n=1):
-        return f'did you mean "{nearest[0]}"?'
+    if near := suggestion(word, known, quote='"'):
+        return near.removeprefix("; ")
     return "the choices are " + ", ".join(sorted(known))
 
 

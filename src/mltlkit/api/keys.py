@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal
+from mltlkit.common.suggestions import suggestion
 
 
 class Keys:
@@ -43,6 +43,5 @@ class Keys:
     def missing(self, signal: Signal) -> TraceError:
         name = signal.header or signal.name
         spare = [heading for heading in self._headings if heading not in self._spellings[heading.lower()]]
-        nearest = get_close_matches(name, spare, 1, cutoff=0.5)
-        advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
+        advice = suggestion(name, spare, cutoff=0.5)
         return TraceError(f"{self._place}: error: column {name!r} is missing{advice}")

@@ -1,10 +1,10 @@
 """The verdicts on a whole trace."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from mltlkit.common.errors import Error
+from mltlkit.common.suggestions import suggestion
 
 if TYPE_CHECKING:
     import numpy as np
@@ -44,9 +44,8 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
     def __getitem__(self, key: str | int) -> "NDArray[np.bool_]":
         id = self._ids.get(key)
         if id is None:
-            nearest = get_close_matches(str(key), self._labels, 1)
-            advice = f"did you mean {nearest[0]!r}?" if nearest else f"the ids are 0 to {len(self) - 1}"
-            raise _UnknownRequirementError(f"error: there is no requirement {key!r}; {advice}")
+            advice = suggestion(str(key), self._labels) or f"; the ids are 0 to {len(self) - 1}"
+            raise _UnknownRequirementError(f"error: there is no requirement {key!r}{advice}")
         if id not in self._arrays:
             self._arrays[id] = self._bits[id]
         return self._arrays[id]

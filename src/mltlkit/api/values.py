@@ -2,13 +2,13 @@
 
 import reprlib
 import sys
-from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal, Value
 from mltlkit.common.operators import Type
+from mltlkit.common.suggestions import alternatives, near_names
 
 RANGES = {Type.BOOL: (0, 1), Type.INT: (-(2**31), 2**31 - 1)}
 
@@ -50,8 +50,8 @@ def checked_value(value: Any, signal: Signal, place: str) -> Value:
         members = dict(signal.members)
         alike = [value] if value in members else [name for name in members if name.lower() == value.lower()]
         if len(alike) != 1:
-            nearest = get_close_matches(value, members, 1, cutoff=0)[0]
-            raise refuse(f"is not a member of the enum; the nearest is {nearest!r}")
+            nearest = alternatives(near_names(value, members, cutoff=0))
+            raise refuse(f"is not a member of the enum; the nearest is {nearest}")
         return members[alike[0]]
     if signal.type is Type.BOOL:
         if not isinstance(value, Real) or value not in (0, 1):

@@ -1,11 +1,11 @@
 """Which requirement and step to explain, given as much of them as the user named."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from mltlkit.common.errors import Error
 from mltlkit.common.specification import Requirement, Role, Specification
+from mltlkit.common.suggestions import suggestion
 from mltlkit.common.table import Table
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
@@ -24,10 +24,7 @@ def find_requirement(specification: Specification, wanted: str, origin: str) -> 
     ids = {str(each.id): each for each in specification.requirements}
     if found := known.get(wanted) or ids.get(wanted):
         return found
-    spellings = {label.lower(): label for label in known}
-    close = get_close_matches(wanted.lower(), spellings, n=1)
-    hint = f"; did you mean '{spellings[close[0]]}'?" if close else ""
-    raise Error(f"{origin}: error: no requirement has the label or id {wanted!r}{hint}")
+    raise Error(f"{origin}: error: no requirement has the label or id {wanted!r}{suggestion(wanted, known)}")
 
 
 def earliest_question(candidates: Sequence[Requirement], tallies: Sequence[Tally]) -> Question | None:
