@@ -1,14 +1,59 @@
-"""The one table that describes every operator of a typed formula."""
+"""The table of types, and the table that describes every operator of a typed formula."""
 
+import struct
 from enum import Enum, auto
+from typing import Self
 
 
 class Type(Enum):
-    """Enums are ints here; only `Signal.members` remembers their names."""
+    """Columns: name in the language (the member's value), number in bytecode, bits, `struct` code, C type.
 
-    BOOL = "bool"
-    INT = "int"
-    FLOAT = "float"
+    Enums are ints here; only `Signal.members` remembers their names.
+    """
+
+    BOOL = ("bool", 0, 1, "?", "bool")
+    INT = ("int", 1, 32, "i", "int32_t")
+    FLOAT = ("float", 2, 64, "d", "double")
+
+    _value_: str
+
+    def __new__(cls, word: str, *_: object) -> Self:
+        member = object.__new__(cls)
+        member._value_ = word
+        return member
+
+    def __init__(self, word: str, number: int, bits: int, code: str, c_type: str) -> None:
+        self.number = number
+        self.bits = bits
+        self.c_type = c_type
+        self.is_integer = code in "iq"
+        self.is_float = code in "fd"
+        self.dtype = f"{'float' if self.is_float else 'int'}{bits}" if bits > 1 else "bool"  # numpy's name
+        self._packing = struct.Struct(f"<{code}")
+        self.size = self._packing.size  # in bytes
+
+    @property
+    def least(self) -> int:
+        """Of an integer type."""
+        return -(1 << self.bits - 1)
+
+    @property
+    def greatest(self) -> int:
+        """Of an integer type."""
+        return (1 << self.bits - 1) - 1
+
+    def pack(self, value: bool | int | float) -> bytes:
+        """The value's bit pattern, little-endian."""
+        return self._packing.pack(value)
+
+    def unpack(self, packed: bytes) -> bool | int | float:
+        value: bool | int | float = self._packing.unpack(packed)[0]
+        return value
+
+
+INTEGERS = tuple(kind for kind in Type if kind.is_integer)
+FLOATS = tuple(kind for kind in Type if kind.is_float)
+NUMBERS = tuple(kind for kind in Type if kind is not Type.BOOL)
 
 
 class Family(Enum):
@@ -25,9 +70,6 @@ class Family(Enum):
 
 _ANY = tuple(Type)
 _BOOL = (Type.BOOL,)
-_INT = (Type.INT,)
-_FLOAT = (Type.FLOAT,)
-_NUMBER = (Type.INT, Type.FLOAT)
 
 
 class Op(Enum):
@@ -64,28 +106,28 @@ class Op(Enum):
     FORATLEAST = ("foratleast", Family.COUNT, None, 1, _BOOL)
     FORATMOST = ("foratmost", Family.COUNT, None, 1, _BOOL)
 
-    EQ = ("==", Family.COMPARISON, 2, 7, _NUMBER)
-    NE = ("!=", Family.COMPARISON, 2, 7, _NUMBER)
-    LT = ("<", Family.COMPARISON, 2, 6, _NUMBER)
-    LE = ("<=", Family.COMPARISON, 2, 6, _NUMBER)
-    GT = (">", Family.COMPARISON, 2, 6, _NUMBER)
-    GE = (">=", Family.COMPARISON, 2, 6, _NUMBER)
+    EQ = ("==", Family.COMPARISON, 2, 7, NUMBERS)
+    NE = ("!=", Family.COMPARISON, 2, 7, NUMBERS)
+    LT = ("<", Family.COMPARISON, 2, 6, NUMBERS)
+    LE = ("<=", Family.COMPARISON, 2, 6, NUMBERS)
+    GT = (">", Family.COMPARISON, 2, 6, NUMBERS)
+    GE = (">=", Family.COMPARISON, 2, 6, NUMBERS)
 
-    NEG = ("-", Family.ARITHMETIC, 1, 2, _NUMBER)
-    ABS = ("abs", Family.ARITHMETIC, 1, 1, _NUMBER)
-    SQRT = ("sqrt", Family.ARITHMETIC, 1, 1, _FLOAT)
-    ADD = ("+", Family.ARITHMETIC, 2, 4, _NUMBER)
-    SUB = ("-", Family.ARITHMETIC, 2, 4, _NUMBER)
-    MUL = ("*", Family.ARITHMETIC, 2, 3, _NUMBER)
-    DIV = ("/", Family.ARITHMETIC, 2, 3, _NUMBER)
-    MOD = ("%", Family.ARITHMETIC, 2, 3, _NUMBER)
-    POW = ("pow", Family.ARITHMETIC, 2, 3, _NUMBER)
-    BIT_NOT = ("~", Family.ARITHMETIC, 1, 2, _INT)
-    BIT_AND = ("&", Family.ARITHMETIC, 2, 8, _INT)
-    BIT_XOR = ("^", Family.ARITHMETIC, 2, 9, _INT)
-    BIT_OR = ("|", Family.ARITHMETIC, 2, 10, _INT)
-    SHL = ("<<", Family.ARITHMETIC, 2, 5, _INT)
-    SHR = (">>", Family.ARITHMETIC, 2, 5, _INT)
+    NEG = ("-", Family.ARITHMETIC, 1, 2, NUMBERS)
+    ABS = ("abs", Family.ARITHMETIC, 1, 1, NUMBERS)
+    SQRT = ("sqrt", Family.ARITHMETIC, 1, 1, FLOATS)
+    ADD = ("+", Family.ARITHMETIC, 2, 4, NUMBERS)
+    SUB = ("-", Family.ARITHMETIC, 2, 4, NUMBERS)
+    MUL = ("*", Family.ARITHMETIC, 2, 3, NUMBERS)
+    DIV = ("/", Family.ARITHMETIC, 2, 3, NUMBERS)
+    MOD = ("%", Family.ARITHMETIC, 2, 3, NUMBERS)
+    POW = ("pow", Family.ARITHMETIC, 2, 3, NUMBERS)
+    BIT_NOT = ("~", Family.ARITHMETIC, 1, 2, INTEGERS)
+    BIT_AND = ("&", Family.ARITHMETIC, 2, 8, INTEGERS)
+    BIT_XOR = ("^", Family.ARITHMETIC, 2, 9, INTEGERS)
+    BIT_OR = ("|", Family.ARITHMETIC, 2, 10, INTEGERS)
+    SHL = ("<<", Family.ARITHMETIC, 2, 5, INTEGERS)
+    SHR = (">>", Family.ARITHMETIC, 2, 5, INTEGERS)
 
     def __init__(
         self,

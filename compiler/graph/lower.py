@@ -1,16 +1,13 @@
 """Typed formulas to the core graph. What has no temporal operator below it is computed row by row."""
 
-import struct
 from collections.abc import Sequence
 from functools import reduce
 
-from mltlkit.common.formula import Formula, Value, walk
-from mltlkit.common.opcodes import OPCODES
+from mltlkit.common.formula import Formula, walk
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.graph.nodes import INPUT, Graph, GraphBuilder, Node, Ref
-
-CONSTANT_FORMATS = {Type.BOOL: "<?", Type.INT: "<i", Type.FLOAT: "<d"}
+from mltlkit.compiler.graph.kinds import Kind
+from mltlkit.compiler.graph.nodes import Graph, GraphBuilder, Node, Ref
 
 
 def lower(specification: Specification, share: bool) -> Graph:
@@ -28,9 +25,7 @@ def _prune(builder: GraphBuilder, roots: list[Ref]) -> Graph:
     """Drops what no requirement reads, such as a count's constant once it is folded into the node."""
     live = {root.node for root in roots}
     # A division by zero is reported even where no verdict depends on it.
-    live.update(
-        index for index, node in enumerate(builder.nodes) if node.opcode.name in ("DIV_INT", "MOD_INT")
-    )
+    live.update(index for index, node in enumerate(builder.nodes) if node.may_fault)
     for index in reversed(range(len(builder.nodes))):
         if index in live:
             live.update(operand.node for operand in builder.nodes[index].operands)
@@ -53,9 +48,11 @@ class _Lowering(GraphBuilder):
     def lower(self, formula: Formula, operands: list[Ref]) -> Ref:
         op = formula.op
         if op is Op.SIGNAL:
-            return self.add(Node(INPUT[formula.type], signal=formula.signal))
+            return self.add(Node(Kind.INPUT, formula.type, signal=formula.signal))
         if op is Op.CONSTANT:
-            return self._constant(formula.type, formula.value)
+            return self.constant(formula.type, formula.value)
+        if op is Op.TAU:
+            return self.add(Node(Kind.TAU, Type.INT))
         if op.temporal:
             return self._temporal(op, operands, formula.lower, formula.upper)
         if op.family in (Family.LOGIC, Family.FOLD):
@@ -65,11 +62,7 @@ class _Lowering(GraphBuilder):
         if op.family is Family.COMPARISON:
             compare = self._compare_ints if formula.operands[0].type is Type.INT else self._compare_floats
             return compare(op, *operands)
-        return self.apply(f"{op.name}_{formula.type.name}", *operands)
-
-    def _constant(self, kind: Type, value: Value) -> Ref:
-        packed = struct.pack(CONSTANT_FORMATS[kind], value)
-        return self.add(Node(OPCODES[f"CONSTANT_{kind.name}"], constant=packed))
+        return self.apply(Kind[op.name], *operands)
 
     def _temporal(self, op: Op, operands: list[Ref], lower: int, upper: int) -> Ref:
         if op.dual:
@@ -77,44 +70,45 @@ class _Lowering(GraphBuilder):
         if op.arity == 2 and lower == upper:
             # Nothing is asked of p, and the binary kernels would take such a window a run at a time.
             op, operands = Op.FINALLY if op.family is Family.FUTURE else Op.ONCE, operands[1:]
-        return self.apply(op.name, *map(self.as_stream, operands), lower=lower, upper=upper)
+        return self.apply(Kind[op.name], *map(self.as_stream, operands), lower=lower, upper=upper)
 
     def _logic(self, op: Op, operands: list[Ref]) -> Ref:
         if op is Op.NOT:
             return ~operands[0]
         if op is Op.IMPLIES:
-            return ~self._connect("AND", operands[0], ~operands[1])
+            return ~self._connect(Kind.AND, operands[0], ~operands[1])
         if op in (Op.XOR, Op.IFF):
-            differ = self._connect("XOR", *operands)
+            differ = self._connect(Kind.XOR, *operands)
             return differ if op is Op.XOR else ~differ
         if op in (Op.OR, Op.FORSOME):
             return ~self._logic(Op.AND, [~operand for operand in operands])
-        return reduce(lambda left, right: self._connect("AND", left, right), operands)
+        return reduce(lambda left, right: self._connect(Kind.AND, left, right), operands)
 
-    def _connect(self, connective: str, left: Ref, right: Ref) -> Ref:
+    def _connect(self, connective: Kind, left: Ref, right: Ref) -> Ref:
         # Both connectives commute, even over lagging operands; a fixed order lets more nodes be shared.
         if self.is_stream(left) or self.is_stream(right):
-            return self.apply(connective, *sorted((self.as_stream(left), self.as_stream(right))))
-        return self.apply(f"{connective}_BOOL", *sorted((left, right)))
+            over_streams = {Kind.AND: Kind.STREAM_AND, Kind.XOR: Kind.STREAM_XOR}[connective]
+            return self.apply(over_streams, *sorted((self.as_stream(left), self.as_stream(right))))
+        return self.apply(connective, *sorted((left, right)))
 
     def _count(self, formula: Formula, wanted: Ref, bodies: list[Ref]) -> Ref:
         if not formula.temporal:
-            total = self._constant(Type.INT, 0)
+            total = self.constant(Type.INT, 0)
             for body in bodies:
-                total = self.apply("TALLY_BOOL", total, body)
+                total = self.apply(Kind.TALLY, total, body)
             comparison = {Op.FOREXACTLY: Op.EQ, Op.FORATLEAST: Op.GE, Op.FORATMOST: Op.LE}[formula.op]
             return self._compare_ints(comparison, total, wanted)
         number = int(formula.operands[0].value)
         least = 0 if formula.op is Op.FORATMOST else max(number, 0)
         most = len(bodies) if formula.op is Op.FORATLEAST else min(number, len(bodies))
         if least > most:
-            return self._constant(Type.BOOL, False)
-        return self.apply("COUNT", *map(self.as_stream, bodies), lower=least, upper=most)
+            return self.constant(Type.BOOL, False)
+        return self.apply(Kind.COUNT, *map(self.as_stream, bodies), lower=least, upper=most)
 
     def _compare_ints(self, op: Op, left: Ref, right: Ref) -> Ref:
         if op in (Op.GT, Op.LE):
             left, right = right, left
-        result = self.apply("EQ_INT" if op in (Op.EQ, Op.NE) else "LT_INT", left, right)
+        result = self.apply(Kind.EQ if op in (Op.EQ, Op.NE) else Kind.LT, left, right)
         return ~result if op in (Op.NE, Op.LE, Op.GE) else result
 
     def _compare_floats(self, op: Op, left: Ref, right: Ref) -> Ref:
@@ -124,12 +118,10 @@ class _Lowering(GraphBuilder):
         if op in (Op.LT, Op.GT) or not self._epsilon:
             if op in (Op.GT, Op.GE):
                 op, left, right = Op.LT if op is Op.GT else Op.LE, right, left
-            return self.apply(f"{op.name}_FLOAT", left, right)
-        epsilon = self._constant(Type.FLOAT, self._epsilon)
+            return self.apply(Kind[op.name], left, right)
+        epsilon = self.constant(Type.FLOAT, self._epsilon)
         if op is Op.EQ:
-            return self.apply(
-                "LT_FLOAT", self.apply("ABS_FLOAT", self.apply("SUB_FLOAT", left, right)), epsilon
-            )
+            return self.apply(Kind.LT, self.apply(Kind.ABS, self.apply(Kind.SUB, left, right)), epsilon)
         if op is Op.LE:
-            return self.apply("LT_FLOAT", left, self.apply("ADD_FLOAT", right, epsilon))
-        return self.apply("LT_FLOAT", self.apply("SUB_FLOAT", right, epsilon), left)
+            return self.apply(Kind.LT, left, self.apply(Kind.ADD, right, epsilon))
+        return self.apply(Kind.LT, self.apply(Kind.SUB, right, epsilon), left)

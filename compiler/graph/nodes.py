@@ -1,14 +1,29 @@
-"""The core graph: a flat list of nodes, operands first, over the few operators that the C core has."""
+"""The core graph: a flat list of nodes, from which every back end starts.
+
+Invariants, which `invariants.check` holds a graph to:
+
+1. A node's operands come before it, so one pass in order visits operands first.
+2. A node has as many operands as its kind says, and the types that its kind's shape says.
+3. Only bools are read negated, and an atom never reads its operand so.
+4. A row-wise node reads only row-wise nodes. A stream reads only streams, except that an atom reads a
+   row-wise bool. A root is a bool of either sort.
+5. 0 <= lower <= upper, and both are 0 in a kind without bounds. A count's upper bound is at most the number
+   of its operands. Until and since have lower < upper.
+6. Just the constants have a constant, of their type's size. Just the inputs name a signal, each another one.
+7. A root or a later node reads every node, except that an integer division stays for its report of a zero
+   divisor.
+"""
 
 from typing import NamedTuple
 
-from mltlkit.common.opcodes import OPCODES, Opcode
+from mltlkit.common.formula import Value
 from mltlkit.common.operators import Type
 from mltlkit.common.source import Span
+from mltlkit.compiler.graph.kinds import Kind, Shape
 
 
 class Ref(NamedTuple):
-    """Negation belongs to the edge, so it costs neither a node nor a buffer."""
+    """An edge to a node, by its index. Negation belongs to the edge, so it costs no node and no buffer."""
 
     node: int
     negated: bool = False
@@ -18,29 +33,41 @@ class Ref(NamedTuple):
 
 
 class Node(NamedTuple):
-    opcode: Opcode
+    kind: Kind
+    type: Type  # of its own value; a stream is a bool
     operands: tuple[Ref, ...] = ()
     lower: int = 0
     upper: int = 0
-    constant: bytes = b""  # as stored, which keeps 0.0 and -0.0 apart
+    constant: bytes = b""  # as `Type.pack` gives it, which keeps 0.0 and -0.0 apart
     signal: str = ""
 
     @property
     def is_stream(self) -> bool:
-        return self.opcode.result is None
+        return self.kind.is_stream
+
+    @property
+    def value(self) -> Value:
+        """Of a constant."""
+        return self.type.unpack(self.constant)
+
+    @property
+    def may_fault(self) -> bool:
+        """Whether it reports a zero divisor."""
+        return self.kind.faults and self.type.is_integer
 
 
 class Graph(NamedTuple):
     nodes: tuple[Node, ...]
-    spans: tuple[Span | None, ...]  # of each node, for late errors
-    roots: tuple[Ref, ...]  # one for each requirement
+    spans: tuple[Span | None, ...]  # of each node, for a back end's refusals
+    roots: tuple[Ref, ...]  # one for each requirement, by id
 
-
-# An input is a register that no instruction writes, so the C core has no opcode for it.
-INPUT = {kind: Opcode("INPUT", -1, kind) for kind in Type}
+    def operand_types(self, node: Node) -> tuple[Type, ...]:
+        return tuple(self.nodes[operand.node].type for operand in node.operands)
 
 
 class GraphBuilder:
+    """With `share`, equal nodes become one."""
+
     def __init__(self, share: bool) -> None:
         self.nodes: list[Node] = []
         self.spans: list[Span | None] = []
@@ -54,12 +81,23 @@ class GraphBuilder:
         ref = Ref(len(self.nodes))
         self.nodes.append(node)
         self.spans.append(self.span)
-        if self._share or node.signal:
+        if self._share or node.kind is Kind.INPUT:
             self._known[node] = ref
         return ref
 
-    def apply(self, opcode: str, *operands: Ref, lower: int = 0, upper: int = 0) -> Ref:
-        return self.add(Node(OPCODES[opcode], operands, lower, upper))
+    def apply(self, kind: Kind, *operands: Ref, lower: int = 0, upper: int = 0) -> Ref:
+        """Adds a node whose type follows from its operands': any but a leaf or a conversion."""
+        if kind.shape in (Shape.SAME, Shape.SELECT):
+            result = self.type_of(operands[-1])
+        else:
+            result = Type.INT if kind.shape is Shape.TALLY else Type.BOOL
+        return self.add(Node(kind, result, operands, lower, upper))
+
+    def constant(self, of_type: Type, value: Value) -> Ref:
+        return self.add(Node(Kind.CONSTANT, of_type, constant=of_type.pack(value)))
+
+    def type_of(self, ref: Ref) -> Type:
+        return self.nodes[ref.node].type
 
     def is_stream(self, ref: Ref) -> bool:
         return self.nodes[ref.node].is_stream
@@ -67,4 +105,4 @@ class GraphBuilder:
     def as_stream(self, ref: Ref) -> Ref:
         if self.is_stream(ref):
             return ref
-        return Ref(self.apply("ATOM", Ref(ref.node)).node, ref.negated)
+        return Ref(self.apply(Kind.ATOM, Ref(ref.node)).node, ref.negated)

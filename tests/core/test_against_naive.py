@@ -3,8 +3,8 @@
 import pytest
 
 from mltlkit.common.bytecode import encode
+from mltlkit.compiler.backends.bytecode import buffers
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
-from mltlkit.compiler.graph import sizing
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_image
 from support import naive
@@ -60,7 +60,7 @@ def test_bounds_lengths_and_blocks_at_word_edges(driver, tense):
 
 @pytest.mark.parametrize("tense", TENSES)
 def test_rings_with_no_room_for_bursts(driver, tense, monkeypatch):
-    monkeypatch.setattr(sizing, "BURST_ROOM", 0)
+    monkeypatch.setattr(buffers, "BURST_ROOM", 0)
     for rng in seeded("tight", tense, count=20):
         specification = random_specification(rng, tense, [0, 1, 62, 63, 64, 127, 128, 200])
         check(driver, rng, specification, 600, rng.choice([1, 1, 1, 32]), 0.004)

@@ -7,9 +7,11 @@ from mltlkit.common.image import Image, Input, Instruction, Output, Stream
 from mltlkit.common.limits import MAX_ARENA_BYTES, MAX_BOUND
 from mltlkit.common.specification import Role, Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.buffers import backlogs
 from mltlkit.compiler.backends.bytecode.registers import allocate
+from mltlkit.compiler.backends.bytecode.selection import opcode_for
+from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, Ref
-from mltlkit.compiler.graph.sizing import backlogs
 from mltlkit.compiler.options import Options
 
 
@@ -27,9 +29,9 @@ def assemble(specification: Specification, graph: Graph, options: Options) -> Im
     for index, node in enumerate(graph.nodes):
         operands = tuple(map(operand, node.operands))
         if node.is_stream:
-            streams.append(Stream(node.opcode, operands, node.lower, node.upper, backlog[index]))
-        elif not node.signal:
-            instructions.append(Instruction(node.opcode, place[index], operands, node.constant))
+            streams.append(Stream(opcode_for(graph, node), operands, node.lower, node.upper, backlog[index]))
+        elif node.kind is not Kind.INPUT:
+            instructions.append(Instruction(opcode_for(graph, node), place[index], operands, node.constant))
     for written, root in zip(specification.requirements, graph.roots, strict=True):
         shown = written if options.aux else replace(written, name="", role=Role.PLAIN)
         contract = "" if shown.role is Role.PLAIN else shown.name

@@ -1,11 +1,8 @@
 """An image as text, for people."""
 
-import struct
-
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.image import Image, Instruction, Stream
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
-from mltlkit.compiler.graph.lower import CONSTANT_FORMATS
 
 
 def listing(image: Image) -> str:
@@ -43,7 +40,7 @@ def _instruction(instruction: Instruction) -> str:
     opcode = instruction.opcode
     assert opcode.result
     if instruction.constant:
-        value = repr(struct.unpack(CONSTANT_FORMATS[opcode.result], instruction.constant)[0]).lower()
+        value = repr(opcode.result.unpack(instruction.constant)).lower()
     else:
         operands = (
             _operand(kind.value[0], each)

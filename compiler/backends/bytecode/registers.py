@@ -28,16 +28,14 @@ def allocate(graph: Graph, signals: Sequence[Signal]) -> Allocation:
     of_node: dict[int, int] = {}
     dying = _last_uses(graph)
     for index, node in enumerate(graph.nodes):
-        if node.opcode.result is None:
+        if node.is_stream:
             continue
         if node.signal:
             of_node[index] = of_input[node.signal]
             continue
         for operand in dying.get(index, ()):
-            kind = graph.nodes[operand].opcode.result
-            assert kind
-            free[kind].append(of_node[operand])
-        of_node[index] = take(node.opcode.result)
+            free[graph.nodes[operand].type].append(of_node[operand])
+        of_node[index] = take(node.type)
     return Allocation(of_input, of_node, counts)
 
 

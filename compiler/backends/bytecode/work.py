@@ -5,21 +5,37 @@ The costs are the dearer of the two processors', with software doubles, rounded 
 bound against counts taken under qemu.
 """
 
+from mltlkit.compiler.backends.bytecode.buffers import BURST_ROOM, backlogs
+from mltlkit.compiler.graph.delays import Delay, delays
+from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, Node
-from mltlkit.compiler.graph.sizing import BURST_ROOM, Delay, backlogs, delays
 
 _WORD_STEPS = 32
 _STEP = 500
 _INSTRUCTION = 110
-_FLOAT_EXTRA = {"MUL": 700, "DIV": 1_000, "SQRT": 3_000, "POW": 25_000, "MOD": 40_000, "ADD": 200, "SUB": 200}
-_FLOAT_COMPARISON = 60
-_INT_POW = 300
+# What an instruction costs beyond that: on bools or integers, and on floats.
+_EXTRA = {
+    **dict.fromkeys((Kind.INPUT, Kind.CONSTANT, Kind.TAU, Kind.PREV, Kind.AND, Kind.XOR, Kind.TALLY), (0, 0)),
+    **dict.fromkeys((Kind.BIT_NOT, Kind.BIT_AND, Kind.BIT_OR, Kind.BIT_XOR, Kind.SHL, Kind.SHR), (0, 0)),
+    **dict.fromkeys((Kind.NEG, Kind.ABS), (0, 0)),
+    **dict.fromkeys((Kind.EQ, Kind.LT, Kind.LE), (0, 60)),
+    **dict.fromkeys((Kind.ADD, Kind.SUB), (0, 200)),
+    Kind.MUL: (0, 700),
+    Kind.DIV: (0, 1_000),
+    Kind.MOD: (0, 40_000),
+    Kind.POW: (300, 25_000),
+    Kind.SQRT: (0, 3_000),
+}
 _REPORT = 250
 _CALLBACK = 40
 _RING_WORD = 30
 # For each operand: to visit a stream, and to take one more word of steps.
-_VISIT = {"ATOM": 450, "AND": 450, "XOR": 450, "COUNT": 1_500, "UNTIL": 700}
-_OTHER_VISIT = 900
+_VISIT = {
+    **dict.fromkeys((Kind.ATOM, Kind.STREAM_AND, Kind.STREAM_XOR), 450),
+    **dict.fromkeys((Kind.FINALLY, Kind.ONCE, Kind.SINCE), 900),
+    Kind.COUNT: 1_500,
+    Kind.UNTIL: 700,
+}
 _OPERAND_WORD = 500
 
 
@@ -31,7 +47,7 @@ def step_instructions(graph: Graph) -> int:
     for index, node in enumerate(graph.nodes):
         if not node.is_stream:
             mixed.append(0)
-            once += _instruction_cost(node)
+            once += _instruction_cost(graph, node)
             continue
         steps = _mixed_steps(
             node, delay[index], [(delay[ref.node], mixed[ref.node]) for ref in node.operands]
@@ -39,7 +55,7 @@ def step_instructions(graph: Graph) -> int:
         # A run that is followed by another value is written out as bits, as far as the ring reaches.
         mixed.append(steps + min(delay[index].burst, backlog[index]))
         once += len(node.operands) * _OPERAND_WORD * _words(steps) + _RING_WORD * _words(backlog[index])
-        each_sweep += len(node.operands) * _VISIT.get(node.opcode.name, _OTHER_VISIT)
+        each_sweep += len(node.operands) * _VISIT[node.kind]
         if delay[index].burst > backlog[index] and steps:
             sweeps += steps // (BURST_ROOM + 1) + 2
     for root in graph.roots:
@@ -58,14 +74,10 @@ def _mixed_steps(node: Node, own: Delay, operands: list[tuple[Delay, int]]) -> i
     """
     if len(operands) > 1:
         return max(delay.worst for delay, _ in operands) - min(delay.best for delay, _ in operands)
-    from_ring = own.burst if node.opcode.name == "ONCE" and node.lower else 0
+    from_ring = own.burst if node.kind is Kind.ONCE and node.lower else 0
     return operands[0][1] + from_ring
 
 
-def _instruction_cost(node: Node) -> int:
-    operation, _, kind = node.opcode.name.rpartition("_")
-    if kind == "FLOAT":
-        return _INSTRUCTION + _FLOAT_EXTRA.get(
-            operation, _FLOAT_COMPARISON * (operation in ("EQ", "LT", "LE"))
-        )
-    return _INSTRUCTION + _INT_POW * (operation == "POW")
+def _instruction_cost(graph: Graph, node: Node) -> int:
+    on_floats = any(kind.is_float for kind in (node.type, *graph.operand_types(node)))
+    return _INSTRUCTION + _EXTRA[node.kind][on_floats]

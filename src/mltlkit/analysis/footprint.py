@@ -6,9 +6,10 @@ from mltlkit.common.bytecode import encode
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes, stream_bytes
 from mltlkit.compiler.backends.bytecode.assemble import assemble
+from mltlkit.compiler.backends.bytecode.buffers import backlogs
 from mltlkit.compiler.backends.bytecode.work import step_instructions
+from mltlkit.compiler.graph.delays import delays
 from mltlkit.compiler.graph.nodes import Graph
-from mltlkit.compiler.graph.sizing import backlogs, delays
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_graph
 
