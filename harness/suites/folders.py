@@ -1,7 +1,9 @@
 """The results folder: one folder a test, which never shows an earlier run's result."""
 
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from mltlkit.common.errors import Error
@@ -13,6 +15,26 @@ RESULT_FILE = "test.log"
 
 def folder_of(results: Path, case: Case) -> Path:
     return results / case.suite / case.name
+
+
+@contextmanager
+def exclusive_use(results: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Two runs would empty each other's folders, so the later one waits. A run that dies frees the lock."""
+    import fcntl  # Windows lacks it, where r2u2test must still load to say that it cannot run
+
+    results.mkdir(parents=True, exist_ok=True)
+    folder = os.open(results, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_wait()
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        except OSError:
+            pass  # NFS cannot lock a folder, which is no reason to refuse a run that is alone
+        yield
+    finally:
+        os.close(folder)
 
 
 def make_folders(results: Path, chosen: Sequence[Case], known: Sequence[Case]) -> None:

@@ -168,7 +168,7 @@ def test_a_bad_trace_does_not_hide_the_others(jobs):
     assert [each.get("rows", "error" in each) for each in documents] == [2, True, True, 1]
     cases = ElementTree.parse("out.xml").iter("testcase")
     failures = {case.get("classname"): [each.get("type") for each in case.iter("failure")] for case in cases}
-    assert failures == {"a.csv": ["violation"], "b.csv": ["bad trace"], "c.csv": ["bad trace"], "d.csv": []}
+    assert failures == {"a_csv": ["violation"], "b_csv": ["bad trace"], "c_csv": ["bad trace"], "d_csv": []}
 
 
 def test_names_and_times_stay_text():
@@ -176,7 +176,10 @@ def test_names_and_times_stay_text():
     result = mltlkit("check", write_spec("p;"), trace, "--time-column", "clock", "--junit", "out.xml")
     assert result.stdout.startswith("<\\udcff>.csv: 1 row")
     assert "0 (\\x1b[2J<&)" in result.stdout
-    assert ElementTree.parse("out.xml").find(".//failure").text == "steps 0 (\\x1b[2J<&)"
+    assert ElementTree.parse("out.xml").find(".//failure").text.splitlines() == [
+        "violated on 1 step, first at step 0",
+        "steps 0 (\\x1b[2J<&)",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -15,13 +15,24 @@ def test_cases_are_grouped_and_counted():
     totals = [[node.get(key) for key in ("name", "tests", "failures", "time")] for node in (root, *root)]
     assert totals == [["run", "3", "1", "1.750"], ["a", "2", "0", "0.750"], ["b", "1", "1", "1.000"]]
     (reported,) = root.iter("failure")
-    assert (reported.get("type"), reported.get("message"), reported.text) == failure
+    assert (reported.get("type"), reported.get("message"), reported.text) == (
+        "crash",
+        "it died",
+        "it died\nat length",
+    )
 
 
 def test_markup_and_control_characters_stay_text():
     text, shown = '<b a="&">]]> \x00\x1b[0m \udcff\uffff é', '<b a="&">]]> \\x00\\x1b[0m \\udcff\\uffff é'
-    (case,) = parsed(JUnitCase(text, text, 0, JUnitFailure(text, text, text), text)).iter("testcase")
+    (case,) = parsed(JUnitCase(text, text, 0, JUnitFailure(text, text), text)).iter("testcase")
     failure, output = case
     assert {case.get("name"), case.get("classname"), failure.get("message"), failure.text, output.text} == {
         shown
     }
+
+
+def test_jenkins_gets_a_whole_class_name_and_gitlab_a_text():
+    root = parsed(JUnitCase("run.2/f1.csv", "safe", failure=JUnitFailure("bad trace", "no such file")))
+    assert root.find("testsuite").get("name") == "run.2/f1.csv"
+    assert root.find(".//testcase").get("classname") == "run_2/f1_csv"
+    assert root.find(".//failure").text == "no such file"

@@ -11,6 +11,7 @@ from mltlkit.analysis.check.many import Afterwards, check_traces
 from mltlkit.analysis.check.plan import Plan, plan_program, plan_specification
 from mltlkit.analysis.check.results import Refusal, Result, Settings
 from mltlkit.api.loading import is_source, load_program
+from mltlkit.cli.report_files import JUNIT, PAGE, ReportFile, ReportPath, prepare_reports
 from mltlkit.cli.shared import (
     EXIT_BAD_INPUT,
     EXIT_FINDING,
@@ -19,7 +20,6 @@ from mltlkit.cli.shared import (
     missing_option,
     spec_options,
 )
-from mltlkit.common.files import PathLike, write_file
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.monitor_c.reader import STANDARD_INPUT, Progress
 from mltlkit.report.check import result_json, result_text, totals_text, warnings
@@ -48,8 +48,13 @@ _BYTES_WORTH_A_BAR = 32 << 20
     help=f"List each requirement's first N violation intervals.  [default: {DEFAULT_INTERVALS}]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each trace.")
-@click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
-@click.option("--html", metavar="FILE", help="Also write a page of timelines, plots and explanations.")
+@click.option("--junit", type=ReportPath(JUNIT), metavar="FILE", help="Also write JUnit XML.")
+@click.option(
+    "--html",
+    type=ReportPath(PAGE),
+    metavar="FILE",
+    help="Also write a page of timelines, plots and explanations.",
+)
 @click.option(
     "-j",
     "--jobs",
@@ -67,8 +72,8 @@ def command(
     time_column: str | None,
     intervals: int | None,
     as_json: bool,
-    junit: str | None,
-    html: str | None,
+    junit: ReportFile | None,
+    html: ReportFile | None,
     jobs: int,
     options: SpecOptions,
 ) -> None:
@@ -77,7 +82,8 @@ def command(
     SPEC is a .c2po, .mltl or bytecode file. Each TRACE is a CSV file, or - for standard input.
     Exits with 1 if a requirement is violated, and with 2 if an input cannot be read.
     """
-    _refuse_conflicts(traces, [spec, *traces, options.map], junit, html)
+    prepare_reports({"--junit": junit, "--html": html}, [spec, *traces, options.map])
+    _refuse_conflicts(traces, html)
     plan = _plan(spec, options)
     settings = Settings(finish, missing, time_column, DEFAULT_INTERVALS if intervals is None else intervals)
     many = len(traces) > 1
@@ -99,7 +105,7 @@ def command(
     if junit is not None:
         from mltlkit.report.check_junit import results_junit
 
-        write_file(junit, results_junit(spec, results))
+        junit.write(results_junit(spec, results))
     click.get_current_context().exit(max(map(_exit_status, results)))
 
 
@@ -107,19 +113,11 @@ def _exit_status(result: Result | Refusal) -> int:
     return EXIT_BAD_INPUT if isinstance(result, Refusal) else EXIT_FINDING if result.violated else 0
 
 
-def _refuse_conflicts(
-    traces: Sequence[str], inputs: Sequence[PathLike | None], junit: str | None, html: str | None
-) -> None:
+def _refuse_conflicts(traces: Sequence[str], html: ReportFile | None) -> None:
     if traces.count(STANDARD_INPUT) > 1:
         raise click.UsageError("standard input can be read only once")
     if html is not None and len(traces) > 1:
         raise click.UsageError("--html shows one trace; run check once for each")
-    taken = {os.path.realpath(path) for path in inputs if path is not None}
-    for option, path in ("--junit", junit), ("--html", html):
-        if path is not None:
-            if os.path.realpath(path) in taken:
-                raise click.UsageError(f"{option} would overwrite {path}, which this command also uses")
-            taken.add(os.path.realpath(path))
 
 
 def _plan(spec: str, options: SpecOptions) -> Plan:
@@ -132,10 +130,10 @@ def _plan(spec: str, options: SpecOptions) -> Plan:
     return plan_specification(specification, spec)
 
 
-def _page_writer(plan: Plan, settings: Settings, page: str, options: SpecOptions) -> Afterwards:
+def _page_writer(plan: Plan, settings: Settings, page: ReportFile, options: SpecOptions) -> Afterwards:
     from mltlkit.report.html.page import page_html
 
-    return lambda trace, result: write_file(page, page_html(plan, trace, settings, result, options.flags()))
+    return lambda trace, result: page.write(page_html(plan, trace, settings, result, options.flags()))
 
 
 @contextmanager

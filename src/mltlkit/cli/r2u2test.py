@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mltlkit.cli.report_files import JUNIT, ReportFile, ReportPath, prepare_reports
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 from mltlkit.cli.tools import tool_options
 from mltlkit.common.errors import Error
 from mltlkit.common.files import write_file
 from mltlkit.harness.suites.cases import Case
-from mltlkit.harness.suites.folders import RESULT_FILE, make_folders
+from mltlkit.harness.suites.folders import RESULT_FILE, exclusive_use, make_folders
 from mltlkit.harness.suites.reading import read_cases, select
 
 if TYPE_CHECKING:
@@ -57,9 +58,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
     show_default=True,
     help="parse only compiles; the last two hold the oracles, not a monitor, to the reference semantics.",
 )
-@click.option(
-    "--junit", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write JUnit XML."
-)
+@click.option("--junit", type=ReportPath(JUNIT), metavar="FILE", help="Write JUnit XML.")
 @click.option(
     "-k",
     "pattern",
@@ -79,7 +78,7 @@ def command(
     jobs: int | None,
     timeout: float,
     mode: str,
-    junit: Path | None,
+    junit: ReportFile | None,
     pattern: str,
     list_only: bool,
 ) -> None:
@@ -92,8 +91,8 @@ def command(
     from mltlkit.harness.targets.toolchain import ToolChoice
     from mltlkit.report.suite_views import case_line
 
-    if junit and junit.is_file() and not list_only:
-        junit.resolve().unlink()  # an earlier run's report must not outlive a run that cannot finish
+    if not list_only:
+        prepare_reports({"--junit": junit})
     if not timeout > 0:
         raise Error(f"--timeout {timeout}: not a number of seconds")
     tools = ToolChoice(monitor, c2po, r2u2)
@@ -106,12 +105,14 @@ def command(
     if list_only:
         click.echo("\n".join(map(case_line, chosen)))
         return
-    make_folders(resultsdir, chosen, known)
-    if not _run(chosen, Plan(resultsdir, tools, mode, jobs or _processors(), timeout, copyback), junit):
-        sys.exit(EXIT_FINDING)
+    waiting = f"{resultsdir}: waiting for another r2u2test that uses it; --resultsdir chooses another folder"
+    with exclusive_use(resultsdir, lambda: click.echo(waiting, err=True)):
+        make_folders(resultsdir, chosen, known)
+        if not _run(chosen, Plan(resultsdir, tools, mode, jobs or _processors(), timeout, copyback), junit):
+            sys.exit(EXIT_FINDING)
 
 
-def _run(cases: Sequence[Case], plan: "Plan", junit: Path | None) -> bool:
+def _run(cases: Sequence[Case], plan: "Plan", junit: ReportFile | None) -> bool:
     from tqdm import tqdm
 
     from mltlkit.harness.suites.runner import run_cases
@@ -131,8 +132,8 @@ def _run(cases: Sequence[Case], plan: "Plan", junit: Path | None) -> bool:
     results = [finished[case] for case in cases]
     click.echo(summary_text(results, time.monotonic() - started))
     if junit:
-        junit.parent.mkdir(parents=True, exist_ok=True)
-        write_file(junit, results_xml(results))
+        Path(junit.path).parent.mkdir(parents=True, exist_ok=True)
+        junit.write(results_xml(results))
     return all(result.fault is None for result in results)
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from mltlkit.cli.error_stream import secure_error_stream
 from mltlkit.common.errors import Error
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.spec_options import SpecOptions
@@ -26,9 +27,20 @@ Callback = TypeVar("Callback", bound=Callable[..., Any])
 class Command(click.Command):
     """Turns bad input, a full disk, a closed pipe and Ctrl-C into an exit status, with no traceback."""
 
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        secure_error_stream()
+        return super().main(*arguments, **keywords)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _reporting(ctx):  # --help and --version print from here
-            return super().parse_args(ctx, args)
+        try:
+            with _reporting(ctx):  # --help and --version print from here
+                return super().parse_args(ctx, list(args))
+        except (click.UsageError, click.exceptions.Exit) as stop:
+            if stop.exit_code:
+                from mltlkit.cli.report_files import remove_stale_reports
+
+                remove_stale_reports(ctx, args)
+            raise
 
     def invoke(self, ctx: click.Context) -> None:
         with _reporting(ctx):

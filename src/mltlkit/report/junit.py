@@ -48,12 +48,14 @@ def _totals(name: str, cases: Sequence[JUnitCase]) -> dict[str, str]:
 
 
 def _element(case: JUnitCase) -> ElementTree.Element:
-    element = ElementTree.Element(
-        "testcase", classname=case.suite, name=case.name, time=f"{case.seconds:.3f}"
-    )
+    # Jenkins shows only what follows a class name's last dot, which for a trace would be "csv".
+    classname = case.suite.replace(".", "_")
+    element = ElementTree.Element("testcase", classname=classname, name=case.name, time=f"{case.seconds:.3f}")
     if case.failure is not None:
         kind, message, details = case.failure
-        ElementTree.SubElement(element, "failure", type=kind, message=message).text = details
+        failure = ElementTree.SubElement(element, "failure", type=kind, message=message)
+        # GitLab shows the text and not the message, so the text has both.
+        failure.text = f"{message}\n{details}" if details else message
     if case.output:
         ElementTree.SubElement(element, "system-out").text = case.output
     return element
