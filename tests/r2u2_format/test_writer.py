@@ -7,7 +7,7 @@ import pytest
 
 from mltlkit.common.errors import CompileError, Error
 from mltlkit.common.source import Source
-from mltlkit.compiler.backends.r2u2.bounds import bounds_text
+from mltlkit.compiler.backends.r2u2.bounds import bounds_text, bounds_warnings
 from mltlkit.compiler.backends.r2u2.packing import unpack
 from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.frontend.reader import parse_specification
@@ -61,8 +61,34 @@ def test_asks_for_columns():
 )
 def test_warns_once(formula, message):
     inputs = INPUTS.replace("900", "253" if "many" in formula else "1")
-    (warning,) = written(f"{inputs}{formula};").warnings
+    (warning,) = [each for each in written(f"{inputs}{formula};").warnings if "Rust" not in each]
     assert re.search(message, warning)
+
+
+@pytest.mark.parametrize(
+    ("formula", "kinds"),
+    [
+        ("x > 3.0 || x < 1.0", ["float"]),
+        ("n + 1 > n * 2", ["int"]),
+        ("n << 3 > 0 && x < 1.0", ["int", "float"]),
+        ("100 / n > 0", ["int"]),
+        ("x >= 3.0 && n >> 2 > 5 && n / 3 < 9 && foratleast(e: {p, q}, 1)(e)", []),
+    ],
+)
+def test_warns_where_the_rust_monitor_computes_otherwise(formula, kinds):
+    assert (
+        re.findall(r"3:\d+: warning: on R2U2's Rust monitor, (?:a )?(\w+)", "".join(one(formula).warnings))
+        == kinds
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "suffix", "warned"),
+    [("p S[0,9] q", ".toml", True), ("p S[0,9] q", ".h", False), ("p", ".toml", False)],
+)
+def test_the_rust_monitors_bounds_come_with_a_warning_about_long_rows(formula, suffix, warned):
+    warnings = bounds_warnings(parse_specification(Source("a", f"{INPUTS}{formula};")), suffix)
+    assert ["for `@T` rows, add 1 for each step" in warning for warning in warnings] == [True] * warned
 
 
 def test_long_windows_fit_the_default_build():

@@ -44,6 +44,9 @@ class Booleanizer:
         others = [it for it in self._instructions if it.code is not ValueCode.PREV]
         return others + [it for it in reversed(self._instructions) if it.code is ValueCode.PREV]
 
+    def codes_from(self, slot: int) -> list[ValueCode]:
+        return [instruction.code for instruction in self._instructions[slot:]]
+
     def load(self, column: int, kind: Type) -> int:
         return self._add(ValueCode.FLOAD if kind is Type.FLOAT else ValueCode.ILOAD, column)
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from mltlkit.common.errors import Error
-from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON
+from mltlkit.common.errors import Diagnostic, Error
+from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Specification
 from mltlkit.compiler.backends.r2u2.instructions import Assembly, Kind, StreamCode
 
 _DEFAULT_COLUMNS = 256
@@ -123,3 +123,15 @@ def bounds_text(binary: R2u2Binary, suffix: str) -> str:
         f"#define R2U2_FLOAT_EPSILON {DEFAULT_FLOAT_EPSILON}\n"
     )
     return "\n".join(["#ifndef R2U2_BOUNDS_H\n#define R2U2_BOUNDS_H\n", *entries, epsilon, "#endif\n"])
+
+
+def bounds_warnings(specification: Specification, suffix: str) -> list[str]:
+    """No size suits every `@T` row, since a temporal operator may answer it a step at a time."""
+    waiting = [requirement for requirement in specification.requirements if requirement.formula.temporal]
+    if suffix != ".toml" or not waiting:
+        return []
+    message = (
+        "R2U2_MAX_OUTPUT_VERDICTS and R2U2_MAX_OUTPUT_CONTRACTS are sized for rows of one step, and R2U2's"
+        f" Rust monitor panics past them: for `@T` rows, add {len(waiting)} for each step that a row can skip"
+    )
+    return [Diagnostic(message).render("warning")]

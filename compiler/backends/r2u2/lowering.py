@@ -10,6 +10,7 @@ from mltlkit.common.source import Span
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.r2u2.booleanizer import Booleanizer, has_literal_right
 from mltlkit.compiler.backends.r2u2.network import Network
+from mltlkit.compiler.backends.r2u2.rust_monitor import caveats
 
 # A verdict is a 31-bit step under a truth bit, and all ones marks an empty queue.
 LAST_STEP = 2**31 - 2
@@ -22,6 +23,7 @@ class Lowering:
         self.warnings: list[Diagnostic] = []
         self.origins: list[Span | None] = []  # of each stream
         self._columns = _columns(specification)
+        self._caveats: set[str] = set()
         self._slots: dict[Formula, int] = {}
         self._streams: dict[Formula, int] = {}
 
@@ -48,7 +50,13 @@ class Lowering:
             return self.booleanizer.load(self._columns[node.signal], node.type)
         if node.op is Op.POW and node.type is Type.INT and not has_literal_right(node):
             self._warn(node, "R2U2's monitor gets this `pow` wrong once the result no longer fits an int")
-        return self.booleanizer.compute(node, [self._slots[operand] for operand in _arguments(node)])
+        before = len(self.booleanizer)
+        slot = self.booleanizer.compute(node, [self._slots[operand] for operand in _arguments(node)])
+        for caveat in caveats(node, self.booleanizer.codes_from(before)):
+            if caveat not in self._caveats:  # each is said once, where it first applies
+                self._caveats.add(caveat)
+                self._warn(node, caveat)
+        return slot
 
     def _stream(self, node: Formula) -> int:
         op, network = node.op, self.network

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import click
@@ -12,7 +12,7 @@ from mltlkit.cli.shared import EXIT_FINDING, SECONDS, define_command, spec_optio
 from mltlkit.common.bytecode import encode
 from mltlkit.common.collector import collector_paused
 from mltlkit.common.errors import Error
-from mltlkit.common.files import PathLike, write_files
+from mltlkit.common.files import PathLike, same_file, write_files
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Specification
@@ -132,16 +132,19 @@ def _compile(specification: Specification, arguments: _Arguments) -> tuple[dict[
     if arguments.format == OWN_FORMAT:
         image = build_image(specification, options)
         return {arguments.output: encode(image)}, "" if arguments.quiet else listing(image)
-    from mltlkit.compiler.backends.r2u2.bounds import bounds_text
+    from mltlkit.compiler.backends.r2u2.bounds import bounds_text, bounds_warnings
     from mltlkit.compiler.backends.r2u2.writer import encode_specification
 
     binary = encode_specification(specification, options, arguments.booleanizer)
     files: dict[str, bytes | str] = {arguments.output: binary.data}
+    warnings = list(binary.warnings)
     if arguments.write_bounds:
-        if os.path.realpath(arguments.write_bounds) == os.path.realpath(arguments.output):
+        if same_file(arguments.write_bounds, arguments.output):
             raise click.UsageError("--output and --write-bounds name the same file")
-        files[arguments.write_bounds] = bounds_text(binary, os.path.splitext(arguments.write_bounds)[1])
-    for warning in binary.warnings:
+        suffix = os.path.splitext(arguments.write_bounds)[1]
+        files[arguments.write_bounds] = bounds_text(binary, suffix)
+        warnings += bounds_warnings(specification, suffix)
+    for warning in warnings:
         click.echo(warning, err=True)
     return files, binary.listing
 
@@ -156,8 +159,7 @@ def _findings(specification: Specification, timeout: float | None) -> str:
     return lint_text(findings) if findings else ""
 
 
-def _refuse_overwriting(outputs: Iterable[str], inputs: Iterable[PathLike | None]) -> None:
-    precious = {os.path.realpath(path) for path in inputs if path}
+def _refuse_overwriting(outputs: Iterable[str], inputs: Sequence[PathLike | None]) -> None:
     for path in outputs:
-        if os.path.realpath(path) in precious:
+        if any(precious and same_file(path, precious) for precious in inputs):
             raise Error(f"{path}: cannot write: it is one of the inputs")
