@@ -1,9 +1,9 @@
 """Applies the rules from the leaves up."""
 
 from dataclasses import replace
-from functools import reduce
 
-from mltlkit.common.formula import Formula, apply, walk
+from mltlkit.common.formula import Formula
+from mltlkit.common.formula_tools import left_fold, rebuilt
 from mltlkit.common.operators import Family, Op
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.rewrite.facts import Facts
@@ -16,25 +16,19 @@ def rewrite(specification: Specification) -> Specification:
     """The result may read fewer signals. Those that need a column are still the ones of `specification`."""
     roots = [requirement.formula for requirement in specification.requirements]
     facts = Facts(roots)
-    rewritten: dict[Formula, Formula] = {}
-    for node in walk(roots):
-        rewritten[node] = _rebuilt(node, tuple(rewritten[operand] for operand in node.operands), facts)
-        if rewritten[node] is not node:
-            facts.succeed(node, rewritten[node])
-    requirements = (replace(each, formula=rewritten[each.formula]) for each in specification.requirements)
-    return replace(specification, requirements=tuple(requirements))
 
+    def simplify(old: Formula, node: Formula) -> Formula:
+        if node.op.family is Family.FOLD:
+            # Spelling the fold out lets the rules see its pairs.
+            new = left_fold(node, lambda pair: _simplified(pair, facts))
+        else:
+            new = _simplified(node, facts)
+        if new is not old:
+            facts.succeed(old, new)
+        return new
 
-def _rebuilt(node: Formula, operands: tuple[Formula, ...], facts: Facts) -> Formula:
-    if node.op.family is not Family.FOLD:
-        return _simplified(node if operands == node.operands else replace(node, operands=operands), facts)
-
-    # Spelling the fold out, from the left as it is defined, lets the rules see its pairs.
-    def join(left: Formula, right: Formula) -> Formula:
-        op = Op.AND if node.op is Op.FOREACH else Op.OR
-        return _simplified(apply(op, left, right, span=node.span), facts)
-
-    return reduce(join, operands)
+    pairs = zip(specification.requirements, rebuilt(roots, simplify), strict=True)
+    return replace(specification, requirements=tuple(replace(each, formula=new) for each, new in pairs))
 
 
 def _simplified(formula: Formula, facts: Facts) -> Formula:

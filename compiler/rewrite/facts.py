@@ -1,9 +1,10 @@
 """What a rule may ask about the graph around the formula that it is looking at."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from mltlkit.common.formula import Formula, walk
+from mltlkit.common.formula_tools import shape
 from mltlkit.common.operators import Op, Type
 
 
@@ -15,7 +16,7 @@ class Facts:
 
     def __init__(self, roots: Sequence[Formula]) -> None:
         self._numbers: dict[Formula, int] = {}
-        self._shapes: dict[tuple[object, ...], int] = {}
+        self._shapes: dict[Hashable, int] = {}
         self._dividing: set[int] = set()
         self._readers: Counter[int] = Counter()
         self._succeeded: set[int] = set()
@@ -58,11 +59,9 @@ class Facts:
             if node.op is Op.NOT:
                 self._numbers[node] = operands[0] ^ 1
             else:
-                # The repr keeps 0, 0.0, -0.0 and false apart.
-                key = (node.op.name, node.lower, node.upper, node.signal, repr(node.value), *operands)
-                shape = self._shapes.setdefault(key, len(self._shapes))
-                self._numbers[node] = 2 * shape
+                number = self._shapes.setdefault(shape(node, operands), len(self._shapes))
+                self._numbers[node] = 2 * number
                 divides = node.op in (Op.DIV, Op.MOD) and node.type is Type.INT
                 if divides or any(operand // 2 in self._dividing for operand in operands):
-                    self._dividing.add(shape)
+                    self._dividing.add(number)
         return self._numbers[node]

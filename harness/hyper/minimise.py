@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltlkit.common.formula import Formula, signal, walk
+from mltlkit.common.formula_tools import rebuilt, replacing
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case
@@ -51,15 +52,9 @@ def _fewer_formulas(case: Case) -> Iterator[Case]:
 
 def _simpler_formulas(case: Case) -> Iterator[Case]:
     atoms = [signal(name) for name, column in case.table.columns.items() if column.dtype == bool]
-    nodes = list(walk(case.formulas))
-    for node in reversed(nodes):
+    for node in reversed(list(walk(case.formulas))):
         for simpler in _simpler_nodes(node, atoms):
-            rebuilt = {node: simpler}
-            for parent in nodes:
-                if any(operand in rebuilt for operand in parent.operands):
-                    operands = tuple(rebuilt.get(operand, operand) for operand in parent.operands)
-                    rebuilt[parent] = replace(parent, operands=operands)
-            yield case._replace(formulas=tuple(rebuilt.get(root, root) for root in case.formulas))
+            yield case._replace(formulas=rebuilt(case.formulas, replacing(node, simpler)))
 
 
 def _simpler_nodes(node: Formula, atoms: list[Formula]) -> Iterator[Formula]:

@@ -6,11 +6,12 @@ import pytest
 
 import mltlkit
 from mltlkit.common.formula import Binding
+from mltlkit.common.formula_tools import same_shape
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.maps import apply_map
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.pipeline import build_bytecode
-from support.language import errors, parse, same_shape, verdicts
+from support.language import errors, parse, verdicts
 from support.places import outside
 
 CLEAN = "INPUT p, q: bool;\n-- é at 20 °C\nFTSPEC p -> F[0,2] q;\n"

@@ -9,12 +9,13 @@ from hypothesis import HealthCheck, event, given, settings
 from hypothesis import strategies as st
 
 from mltlkit.common.errors import CompileError
+from mltlkit.common.formula_tools import same_shape
 from mltlkit.common.operators import Family, Op
 from mltlkit.common.printer import specification_text
 from mltlkit.compiler.frontend.maps import apply_map
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.monitor_c.program import Program
-from support.language import parse, same_shape
+from support.language import parse
 from support.random_specs import EFFORT
 
 fuzz = settings(

@@ -3,9 +3,10 @@
 import pytest
 
 import mltlkit
+from mltlkit.common.formula_tools import same_shape
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Role
-from support.language import HEAD, formula, parse, same_shape, verdicts
+from support.language import HEAD, formula, parse, verdicts
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from mltlkit.common.formula import apply, constant, signal
+from mltlkit.common.formula_tools import same_shape
 from mltlkit.common.operators import Op, Type
 from mltlkit.common.printer import formula_text, specification_text
-from support.language import HEAD, formula, parse, same_shape, verdicts
+from support.language import HEAD, formula, parse, verdicts
 from support.places import r2u2_checkout
 from support.random_specs import random_specification, seeded
 

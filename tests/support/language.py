@@ -5,7 +5,6 @@ import re
 import pytest
 
 import mltlkit
-from mltlkit.common.formula import walk
 from mltlkit.common.source import Source
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import parse_specification
@@ -39,13 +38,3 @@ def verdicts(spec, **columns):
     }
     result = (mltlkit.compile(spec) if isinstance(spec, str) else spec).run(trace)
     return " ".join("".join("FT"[int(value)] for value in result[id]) for id in range(len(result)))
-
-
-def same_shape(one, other):
-    """Whether two formulas are equal when written out as trees."""
-    shapes, numbers = {}, {}
-    for node in walk([one, other]):
-        operands = tuple(numbers[operand] for operand in node.operands)
-        key = (node.op, node.type, node.lower, node.upper, repr(node.value), node.signal, operands)
-        numbers[node] = shapes.setdefault(key, len(shapes))
-    return numbers[one] == numbers[other]

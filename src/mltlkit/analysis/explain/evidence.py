@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial, reduce
+from functools import cached_property
 
 import numpy as np
 
 from mltlkit.analysis.explain.steps import Integers, Profile, Steps, expand
-from mltlkit.analysis.solving.formulas import reach
-from mltlkit.common.formula import Formula, apply, walk
+from mltlkit.analysis.reach import reach
+from mltlkit.common.formula import Formula, walk
+from mltlkit.common.formula_tools import left_fold, rewritten
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
@@ -30,7 +31,7 @@ class Evidence:
         self, specification: Specification, formula: Formula, table: Table, steps: Sequence[int], finish: bool
     ) -> None:
         self.specification = specification
-        self.root = _unfolded(formula)
+        self.root = rewritten(formula, _unfolded)
         self.nodes = [node for node in walk([self.root]) if node.type is Type.BOOL]
         self.table = _rows_in_reach(table, self.root, np.array(steps, np.int64))
         self.last_step = table.steps - 1
@@ -85,18 +86,11 @@ def _by_value(runs: Runs, last_step: int) -> dict[bool | None, Steps]:
     return {True: steps_with(runs, True), False: steps_with(runs, False), None: undecided}
 
 
-def _unfolded(formula: Formula) -> Formula:
-    copies: dict[Formula, Formula] = {}
-    for node in walk([formula]):
-        operands = tuple(copies[operand] for operand in node.operands)
-        if node.op.family is Family.FOLD:
-            fold = reduce(
-                partial(apply, Op.AND if node.op is Op.FOREACH else Op.OR, span=node.span), operands
-            )
-            copies[node] = replace(fold, name=node.name or fold.name)
-        else:
-            copies[node] = node if operands == node.operands else replace(node, operands=operands)
-    return copies[formula]
+def _unfolded(_: Formula, node: Formula) -> Formula:
+    if node.op.family is not Family.FOLD:
+        return node
+    chain = left_fold(node)
+    return replace(chain, name=node.name or chain.name)
 
 
 def _rows_in_reach(table: Table, formula: Formula, steps: Integers) -> Table:

@@ -6,9 +6,10 @@ from enum import Enum
 from typing import NamedTuple
 
 from mltlkit.analysis.gen.thresholds import edges
-from mltlkit.analysis.solving.formulas import conjunction, negated, substituted
+from mltlkit.analysis.solving.formulas import conjunction, negated
 from mltlkit.analysis.solving.naming import obligations, text_of, title_of
 from mltlkit.common.formula import Formula, apply, constant, signal, walk
+from mltlkit.common.formula_tools import substituted
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Specification

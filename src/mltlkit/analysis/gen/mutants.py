@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mltlkit.analysis.gen.goals import Category, is_condition, moved_intervals
-from mltlkit.analysis.solving.formulas import negated, substituted
+from mltlkit.analysis.solving.formulas import negated
 from mltlkit.analysis.solving.naming import text_of
 from mltlkit.common.formula import Formula, constant, walk
+from mltlkit.common.formula_tools import substituted
 from mltlkit.common.operators import Family, Op, Type
 
 _DROPPABLE = (Op.NOT, Op.NEG, Op.ABS, Op.SQRT, Op.BIT_NOT, Op.PREV)

@@ -10,11 +10,12 @@ import numpy as np
 from mltlkit.analysis.gen.bad_traces import BadTrace, bad_traces
 from mltlkit.analysis.gen.goals import FLIPPED, Category, Goal, differing, goals
 from mltlkit.analysis.gen.mutants import mutants
-from mltlkit.analysis.solving.formulas import CLOCK, inputs_of, interned
+from mltlkit.analysis.solving.formulas import CLOCK, inputs_of
 from mltlkit.analysis.solving.naming import obligations, title_of
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
 from mltlkit.common.errors import Diagnostic, Error
 from mltlkit.common.formula import walk
+from mltlkit.common.formula_tools import interned
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.known_values import DTYPES
@@ -80,7 +81,7 @@ def plan_tests(
 
 
 def _interned(requirement: Requirement) -> Requirement:
-    formula = interned(requirement.formula)
+    (formula,) = interned([requirement.formula])
     if len(list(walk([formula]))) > MAX_PARTS:
         message = f"gen takes requirements of up to {MAX_PARTS} distinct subformulas"
         raise Error(Diagnostic(message, requirement.span).render())

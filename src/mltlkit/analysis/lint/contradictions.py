@@ -4,14 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mltlkit.analysis.lint.findings import Finding, Kind
-from mltlkit.analysis.solving.formulas import (
-    AT_FIRST_STEP,
-    CLOCK,
-    conjunction,
-    independent_groups,
-    inputs_of,
-    reach,
-)
+from mltlkit.analysis.reach import reach
+from mltlkit.analysis.solving.formulas import AT_FIRST_STEP, CLOCK, conjunction, independent_groups, inputs_of
 from mltlkit.analysis.solving.naming import title_of
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
 from mltlkit.common.formula import Formula, apply, constant, walk

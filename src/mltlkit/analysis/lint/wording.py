@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator
 
 from mltlkit.analysis.lint.findings import Finding, Kind
-from mltlkit.analysis.solving.formulas import conjunction, interned
 from mltlkit.common.formula import Signal, walk
+from mltlkit.common.formula_tools import interned
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Define, Role, Specification
 
@@ -32,8 +32,7 @@ def _unused_inputs(specification: Specification) -> Iterator[Finding]:
 
 def _duplicate_defines(defines: tuple[Define, ...]) -> Iterator[Finding]:
     leaves = [leaf for define in defines for leaf in define.leaves]
-    # Under one root, the parts that defines share are visited once.
-    alike = dict(zip(leaves, interned(conjunction(*leaves)).operands, strict=True))
+    alike = dict(zip(leaves, interned(leaves), strict=True))
     first: dict[Hashable, Define] = {}
     for define in defines:
         # Named numbers often coincide, as the first members of two sets of codes do.

@@ -10,8 +10,9 @@ from dataclasses import replace
 
 import z3
 
+from mltlkit.analysis.reach import reach
 from mltlkit.analysis.solving.budget import Budget
-from mltlkit.analysis.solving.formulas import conjunction, independent_groups, inputs_of, reach
+from mltlkit.analysis.solving.formulas import conjunction, independent_groups, inputs_of
 from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
 from mltlkit.common.formula import Formula, signal
 from mltlkit.common.operators import Op, Type

@@ -1,11 +1,12 @@
 """Building the questions that the solver is asked, which are formulas themselves."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from mltlkit.common.formula import Formula, apply, constant, walk
-from mltlkit.common.operators import Family, Op
+from mltlkit.common.formula_tools import interned, rebuilt
+from mltlkit.common.operators import Op
 
 Item = TypeVar("Item")
 
@@ -19,32 +20,6 @@ def negated(formula: Formula) -> Formula:
 
 def conjunction(*formulas: Formula) -> Formula:
     return apply(Op.FOREACH, *formulas)
-
-
-def rewritten(root: Formula, rule: Callable[[Formula, Formula], Formula]) -> Formula:
-    """Bottom up. `rule` gets a node, and that node over its rewritten operands."""
-    new: dict[Formula, Formula] = {}
-    for node in walk([root]):
-        operands = tuple(new[operand] for operand in node.operands)
-        new[node] = rule(node, node if operands == node.operands else replace(node, operands=operands))
-    return new[root]
-
-
-def substituted(root: Formula, part: Formula, replacement: Formula) -> Formula:
-    """Keeps every node that does not have `part` below it."""
-    return rewritten(root, lambda old, new: replacement if old is part else new)
-
-
-def interned(root: Formula) -> Formula:
-    """Parts that read alike become one node: the first of them."""
-    by_shape: dict[Hashable, Formula] = {}
-    return rewritten(root, lambda _, node: by_shape.setdefault(_shape(node), node))
-
-
-def _shape(node: Formula) -> Hashable:
-    # By its repr, -0.0 differs from 0.0 and 1 from 1.0. An enum member keeps its name for messages.
-    leaf = (repr(node.value), node.name) if node.op is Op.CONSTANT else node.signal
-    return node.op, node.operands, node.lower, node.upper, leaf
 
 
 def normalised(root: Formula) -> Formula:
@@ -62,30 +37,7 @@ def normalised(root: Formula) -> Formula:
             node = replace(node, operands=(difference, *node.operands[1:]))
         return negated(replace(node, op=Op.EQ)) if node.op is Op.NE else node
 
-    return interned(rewritten(interned(root), rule))
-
-
-class Reach(NamedTuple):
-    """How far from a step a formula can look."""
-
-    back: int  # `prev` included
-    ahead: int
-    memory: int  # the deepest nesting of `prev`
-
-
-def reach(root: Formula) -> Reach:
-    reaches: dict[Formula, Reach] = {}
-    for node in walk([root]):
-        below = [Reach(0, 0, 0), *(reaches[operand] for operand in node.operands)]
-        back, ahead, memory = map(max, zip(*below, strict=True))
-        if node.op is Op.PREV:
-            back, memory = back + 1, memory + 1
-        elif node.op.family is Family.PAST:
-            back += node.upper
-        elif node.op.family is Family.FUTURE:
-            ahead += node.upper
-        reaches[node] = Reach(back, ahead, memory)
-    return reaches[root]
+    return interned(rebuilt(interned([root]), rule))[0]
 
 
 def inputs_of(formula: Formula) -> set[str]:

@@ -2,8 +2,8 @@
 
 from textwrap import shorten
 
-from mltlkit.analysis.solving.formulas import rewritten
 from mltlkit.common.formula import Formula, signal
+from mltlkit.common.formula_tools import rewritten
 from mltlkit.common.printer import formula_text
 from mltlkit.common.specification import Requirement, Role, Specification
 

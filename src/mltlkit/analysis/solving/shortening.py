@@ -3,8 +3,9 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from mltlkit.analysis.solving.formulas import negated, rewritten
+from mltlkit.analysis.solving.formulas import negated
 from mltlkit.common.formula import Formula, apply, signal
+from mltlkit.common.formula_tools import rewritten
 from mltlkit.common.operators import Op
 
 _OVER_LEFT_OPERAND = {

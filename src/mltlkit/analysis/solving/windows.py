@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import z3
 
+from mltlkit.analysis.reach import reach
 from mltlkit.analysis.solving.budget import MAX_CELLS, Budget, GaveUp
-from mltlkit.analysis.solving.formulas import reach
 from mltlkit.common.formula import Formula, Value, walk
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
