@@ -10,17 +10,17 @@ from mltlkit.analysis.explain.claims import Remark
 from mltlkit.analysis.explain.steps import Profile
 from mltlkit.analysis.explain.tree import Explainer
 from mltlkit.common.formula import Signal, apply, constant, signal, walk
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.formula_tools import rewritten
+from mltlkit.common.operators import Op, Type
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.report.explain import Outliner
-from support.random_specs import EFFORT
+from support.random_formulas import OVER_STEPS, TEMPORAL, Formulas
+from support.random_specs import BOOLEANS, EFFORT
 
 TYPES = {"p": Type.BOOL, "q": Type.BOOL, "r": Type.BOOL, "n": Type.INT, "x": Type.FLOAT}
 SIGNALS = tuple(itertools.starmap(Signal, TYPES.items()))
-TEMPORAL = [op for op in Op if op.temporal]
-TIMELESS = [op for op in Op if op.family in (Family.LOGIC, Family.FOLD, Family.COUNT)]
 
 
 def random_formula(rng):
@@ -32,20 +32,9 @@ def random_formula(rng):
         apply(Op.EQ, apply(Op.MOD, apply(Op.TAU), constant(3)), earlier),
         apply(Op.PREV, constant(True), apply(Op.OR, p, apply(Op.PREV, constant(False), q))),
         apply(Op.FORATLEAST, n, p, q, r),
-        constant(rng.random() < 0.5),
     ]
-    pool = [*rng.sample(atoms, 2), p, q, r]
-    for _ in range(rng.randint(1, 6)):
-        op = rng.choice(TEMPORAL if rng.random() < 0.6 else TIMELESS)
-        arity = op.arity or rng.randint(1, 4)
-        operands = [rng.choice(pool[-2:] if rng.random() < 0.5 else pool) for _ in range(arity)]
-        if op.family is Family.COUNT:
-            operands.insert(0, constant(rng.randint(-1, arity + 1)))
-        lower = op.temporal * rng.choice([0, 0, 1, 3])
-        pool.append(
-            apply(op, *operands, lower=lower, upper=lower + op.temporal * rng.choice([0, 1, 2, 5, 9]))
-        )
-    return pool[-1]
+    source = Formulas(rng, OVER_STEPS, [0, 1, 2, 3, 5, 9], BOOLEANS, atoms=rng.sample(atoms, 2))
+    return source.formula(rng.randint(1, 3))
 
 
 def random_columns(rng, rows):
@@ -180,11 +169,12 @@ def test_every_undecided_step_leads_to_rows_that_are_still_to_come():
     assert stalls > 5
 
 
-def random_tree(rng, names, depth):
-    if not depth or rng.random() < 0.2:
-        return signal(next(names))
-    op = rng.choice([Op.NOT, Op.AND, Op.AND, Op.OR, Op.OR, Op.IMPLIES, Op.XOR])
-    return apply(op, *(random_tree(rng, names, depth - 1) for _ in range(op.arity)))
+def random_tree(rng):
+    """No signal stands in it twice."""
+    ops = [Op.NOT, Op.AND, Op.AND, Op.OR, Op.OR, Op.IMPLIES, Op.XOR]
+    names = (f"s{index}" for index in itertools.count())
+    tree = Formulas(rng, ops, sharing=0).formula(3)
+    return rewritten(tree, lambda _, node: node if node.operands else signal(next(names)))
 
 
 def fewest_lines(formula, row):
@@ -212,7 +202,7 @@ def fewest_lines(formula, row):
 def test_no_smaller_tree_forces_a_boolean_verdict():
     rng = random.Random(0)
     for _ in range(80 * EFFORT):
-        formula = random_tree(rng, (f"s{index}" for index in itertools.count()), 3)
+        formula = random_tree(rng)
         row = {node.signal: rng.random() < 0.5 for node in walk([formula]) if node.signal}
         table = Table({name: np.array([value]) for name, value in row.items()}, np.array([0]))
         root = explain(formula, table, 0, signals=tuple(Signal(name, Type.BOOL) for name in row))

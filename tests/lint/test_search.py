@@ -6,22 +6,24 @@ import numpy as np
 import pytest
 import z3
 
-from mltlkit.analysis.solving.formulas import conjunction, negated, reach, rewritten
+from mltlkit.analysis.reach import reach
+from mltlkit.analysis.solving.formulas import conjunction, negated
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
 from mltlkit.analysis.solving.shortening import weakened
 from mltlkit.common.formula import apply, signal
+from mltlkit.common.formula_tools import rewritten
 from mltlkit.common.operators import Op
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.harness.semantics.oracle import Oracle
-from support.boolean_formulas import random_formula
+from support.random_formulas import over_p_and_q
 
 
 def random_goals(seed, count, bounds):
     generator = random.Random(seed)
     for _ in range(count):
-        parts = [random_formula(generator, 2, bounds) for _ in range(generator.randrange(1, 5))]
+        parts = [over_p_and_q(generator, 2, bounds) for _ in range(generator.randrange(1, 5))]
         yield negated(parts[0]) if len(parts) == 1 else conjunction(*parts)
 
 

@@ -14,7 +14,7 @@ from mltlkit.harness.semantics.encoder import Encoder, abstract_operand
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.harness.semantics.rules import apply_operator, decided
 from mltlkit.harness.semantics.term_steps import TermSteps
-from support.boolean_formulas import OPERATORS, random_formula
+from support.random_formulas import OVER_STEPS, over_p_and_q
 
 STEPS = 5
 WIDEST = 3
@@ -82,7 +82,7 @@ def lagging_operands(op, length):
     return truths, values, assumptions
 
 
-@pytest.mark.parametrize("op", OPERATORS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", OVER_STEPS, ids=lambda op: op.name)
 def test_a_verdict_holds_on_every_continuation(op):
     truths, values, assumptions = lagging_operands(op, STEPS + WIDEST)
     for variant in variants(op):
@@ -90,7 +90,7 @@ def test_a_verdict_holds_on_every_continuation(op):
         prove(assumptions, agrees(apply_operator(op, truths, **variant), meaning))
 
 
-@pytest.mark.parametrize("op", OPERATORS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", OVER_STEPS, ids=lambda op: op.name)
 def test_finish_decides_every_step_and_changes_no_verdict(op):
     truths, values, assumptions = lagging_operands(op, STEPS)
     complete = [decided(TermSteps.each(value)) for value in values]
@@ -102,7 +102,7 @@ def test_finish_decides_every_step_and_changes_no_verdict(op):
         prove(assumptions, cut + agrees(apply_operator(op, truths, **variant), final))
 
 
-@pytest.mark.parametrize("op", [op for op in OPERATORS if op.temporal], ids=lambda op: op.name)
+@pytest.mark.parametrize("op", [op for op in OVER_STEPS if op.temporal], ids=lambda op: op.name)
 def test_a_step_waits_only_for_its_window_or_an_earlier_step(op):
     # These operators are monotone: a step is forced exactly when the worst and best continuations agree.
     truths, _, assumptions = lagging_operands(op, STEPS)
@@ -129,7 +129,7 @@ class GivenCells(Encoder):
 def test_known_steps_equal_z3s_evaluation(finish):
     generator = random.Random(finish)
     for _ in range(300):
-        formula, rows = random_formula(generator, 4, [0, 0, 1, 2, 3, 7, 2**32 - 1]), generator.randrange(9)
+        formula, rows = over_p_and_q(generator, 4, [0, 0, 1, 2, 3, 7, 2**32 - 1]), generator.randrange(9)
         ends = np.cumsum(generator.choices([1, 1, 1, 4], k=rows), dtype=np.int64) - 1
         table = Table({name: np.array(generator.choices([False, True], k=rows)) for name in "pq"}, ends)
         oracle = Oracle(table, 0, finish=finish)

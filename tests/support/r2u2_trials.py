@@ -1,12 +1,11 @@
 """Random specifications and traces, and R2U2's monitor judged on them by the semantics."""
 
-import math
 import subprocess
 from dataclasses import replace
 
 import numpy as np
 
-from mltlkit.common.formula import Binding, Signal, apply, constant, signal
+from mltlkit.common.formula import Binding, Signal, signal
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Source
 from mltlkit.common.spec_options import SpecOptions
@@ -18,85 +17,28 @@ from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.pipeline import DEFAULTS
 from mltlkit.harness.semantics.oracle import oracle_runs
 from support.places import r2u2_checkout
+from support.random_formulas import CONNECTIVES, OVER_STEPS, SAMPLES, Formulas, of_families
 
-NAMES = {Type.BOOL: "pqr", Type.INT: "nm", Type.FLOAT: "xy"}
+NAMES = {Type.BOOL: "pqr", Type.INT: "nm", Type.FLOAT: "xy"}  # the types that R2U2 has
 SIGNALS = tuple(
     Signal(name, kind, binding=Binding.COLUMN, column=column)
     for column, (name, kind) in enumerate((name, kind) for kind, names in NAMES.items() for name in names)
 )
-SAMPLES = {
-    Type.BOOL: [False, True],
-    Type.INT: [0, 0, 1, -1, -1, 2, 3, -7, 15, 16, 31, 32, 1000, 2**31 - 1, -(2**31)],
-    Type.FLOAT: [
-        0.0,
-        -0.0,
-        0.1,
-        0.100001,
-        -0.1,
-        0.3,
-        0.5,
-        1.0,
-        2.5,
-        1e20,
-        1e308,
-        2**31 * math.ulp(0.0),
-        1e-308,
-    ],
-}
+# R2U2 has no float remainder, and a float power is the platform's own.
+UNFIT = {(Op.MOD, Type.FLOAT), (Op.POW, Type.FLOAT)}
 
 
-def _having(*families):
-    return [op for op in Op if op.family in families]
-
-
-def random_temporal(rng, depth, width, made=None):
-    """Over the bool signals, with shared subformulas and the odd constant."""
-    made = [] if made is None else made
-    chance = rng.random()
-    if made and chance < 0.08:
-        return rng.choice(made)
-    if depth == 0 or chance < 0.15:
-        return constant(rng.random() < 0.5) if rng.random() < 0.05 else signal(rng.choice(NAMES[Type.BOOL]))
-    families = (Family.FOLD, Family.COUNT) if chance > 0.94 else (Family.LOGIC, Family.FUTURE, Family.PAST)
-    op = rng.choice(_having(*families))
-    operands = [random_temporal(rng, depth - 1, width, made) for _ in range(op.arity or rng.randint(1, 4))]
-    if op.family is Family.COUNT:
-        operands.insert(0, constant(rng.randint(-1, len(operands) + 1)))
+def random_temporal(rng, depth, width):
     # A narrow window over a wide one meets the longest bursts.
-    most = rng.choice([2, width]) if op.temporal else 0
-    lower = rng.choice([0, rng.randint(0, most)])
-    upper = lower + rng.randint(0, most)
-    made.append(apply(op, *operands, lower=lower, upper=upper))
-    return made[-1]
+    bounds = [*range(width + 1), *rng.choices(range(3), k=width)]
+    ops = OVER_STEPS + of_families(Family.LOGIC) * 2
+    return Formulas(rng, ops, bounds, {Type.BOOL: NAMES[Type.BOOL]}, temporal=0.55).formula(depth)
 
 
-def random_value(rng, depth, kind=Type.BOOL):
+def random_value(rng, depth):
     """Without temporal operators, over every type."""
-    if depth == 0 or (kind is not Type.BOOL and rng.random() < 0.25):
-        if kind is Type.INT and rng.random() < 0.1:
-            return apply(Op.TAU)
-        return (
-            constant(rng.choice(SAMPLES[kind]))
-            if rng.random() < 0.35
-            else signal(rng.choice(NAMES[kind]), kind)
-        )
-    if rng.random() < 0.2:
-        return apply(Op.PREV, constant(rng.choice(SAMPLES[kind])), random_value(rng, depth - 1, kind))
-    if kind is not Type.BOOL:
-        # R2U2 has no float remainder, and a float power is the platform's own.
-        unfit = (Op.MOD, Op.POW) if kind is Type.FLOAT else ()
-        op = rng.choice(
-            [op for op in _having(Family.ARITHMETIC) if kind in op.operand_types and op not in unfit]
-        )
-    else:
-        op = rng.choice(_having(Family.COMPARISON) * 3 + _having(Family.LOGIC, Family.FOLD, Family.COUNT))
-        kind = rng.choice(op.operand_types)
-    operands = [random_value(rng, depth - 1, kind) for _ in range(op.arity or rng.randint(1, 3))]
-    if op is Op.POW:
-        operands[1] = constant(rng.choice([0, 1, 2, 5, 40]))
-    if op.family is Family.COUNT:
-        operands.insert(0, rng.choice([constant(rng.randint(0, 3)), signal("n", Type.INT)]))
-    return apply(op, *operands)
+    ops = [Op.TAU, *[Op.PREV] * 4, *CONNECTIVES, *of_families(Family.ARITHMETIC)]
+    return Formulas(rng, ops + of_families(Family.COMPARISON) * 2, names=NAMES, unfit=UNFIT).formula(depth)
 
 
 def specification_of(*formulas, epsilon=DEFAULT_FLOAT_EPSILON):
