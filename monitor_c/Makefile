@@ -1,6 +1,6 @@
 # The monitor without Python.
 #   make            build/r2u2
-#   make sanitize   build/sanitize/r2u2, under AddressSanitizer and UBSan
+#   make sanitize   build/sanitize/r2u2, with assertions, under AddressSanitizer and UBSan
 #   make fuzz       seeds each libFuzzer target and runs it for FUZZ_SECONDS; needs clang, and mltlkit installed
 # CFLAGS adds to the flags below, and BUILD names the output folder.
 
@@ -12,7 +12,7 @@ FUZZ_SECONDS ?= 10
 RELEASE := $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' ../common/version.py)
 FLAGS = -std=c99 -O3 -Wall -Wextra -Werror -ffp-contract=off -fvisibility=hidden -Iinclude -Ihost \
 	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_RELEASE='"$(RELEASE)"'
-SANITIZERS = -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZERS = -O1 -g -DMLTL_ASSERTIONS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 # Limits low enough for a fuzzer's short inputs to cross them.
 FUZZ_FLAGS = -fsanitize=fuzzer-no-link -DMLTL_READ_BYTES=4096u -DMLTL_MAX_LINE_BYTES=1000u -DMLTL_MAX_COLUMNS=200u
 

@@ -1,11 +1,21 @@
 /* The counting aggregators over operands that may lag: is the number of true ones within lower to upper?
- * A word of steps is counted at once, with one word for each binary digit of the counts. */
+ *
+ * A word of steps is counted at once, with one word for each binary digit of the counts. Each operand is added
+ * to the digits as on paper, in every step's column together:
+ *
+ *     operands     1 . 1 1 . 1
+ *                  1 . . 1 1 1
+ *                  . . . 1 . 1
+ *     counts       2 0 1 3 1 3
+ *     digits[0]    . . 1 1 1 1
+ *     digits[1]    1 . . 1 . 1 */
 #include "bytecode.h"
 #include "operators.h"
 
-#define DIGITS 16u
+#define DIGITS 16u /* enough for MLTL_MAX_COUNTED operands */
 
-/* The steps whose count, plus `bonus`, is at least `threshold`. */
+/* The steps whose count, plus `bonus`, is at least `threshold`. The comparison goes from the lowest digit up:
+ * where the threshold has a 1, a count needs a 1 and enough in the digits below; where it has a 0, either will do. */
 static mltl_word reaches(const mltl_word *digits, uint32_t bonus, uint32_t threshold) {
     if (bonus >= threshold) return MLTL_ONES;
     threshold -= bonus;
@@ -32,10 +42,12 @@ static bool advance(mltl_sweep *sweep, const mltl_node *node, const uint8_t *ope
         steady = steady && mltl_steady(&operand, step);
         mltl_read(&operand, step, mltl_at_most(known, MLTL_WORD), &carry);
         for (mltl_word *digit = digits; carry; digit++) {
+            MLTL_ASSERT(digit < digits + DIGITS);
             *digit ^= carry;
             carry &= ~*digit;
         }
     }
+    /* The count lies between the true operands alone, and those plus all the undecided ones. */
     mltl_word surely = reaches(digits, 0, node->lower) & ~reaches(digits, undecided, node->upper + 1u);
     mltl_word possibly = reaches(digits, undecided, node->lower) & ~reaches(digits, 0, node->upper + 1u);
     mltl_word open = possibly & ~surely;

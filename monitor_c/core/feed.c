@@ -9,7 +9,7 @@ typedef struct feeding {
     void *context;
     const uint8_t *operands; /* the bytecode's table */
     const uint8_t *reports_end;
-    uint32_t rows; /* with just one, it holds on all the new steps */
+    uint32_t rows; /* in the block; a single row may span many steps */
 } feeding;
 
 /* A bool register's new steps, from the monitor's step count up to the sweep's. */
@@ -57,7 +57,8 @@ static void report_stream(feeding *feed, const uint8_t *report, uint64_t from) {
     }
 }
 
-/* An atom takes the block whole or waits, which it never has to with the backlog that the compiler gives. */
+/* An atom copies a bool register into a stream. The register does not outlast the block, so the atom takes all
+ * of it at once. The backlog that the compiler gives always leaves room for that. */
 MLTL_INLINE void load_atom(feeding *feed, mltl_stream *out, uint32_t operand) {
     mltl_batch block;
     if (out->decided == feed->sweep.steps) return;
@@ -72,29 +73,30 @@ MLTL_INLINE void load_atom(feeding *feed, mltl_stream *out, uint32_t operand) {
 
 MLTL_INLINE void run_operator(feeding *feed, const uint8_t *record, mltl_stream *out) {
     mltl_sweep *sweep = &feed->sweep;
-    const uint32_t op = mltl_field(record, MLTL_STREAM_OPCODE), a = mltl_field(record, MLTL_STREAM_A);
-    if (op == MLTL_OP_ATOM) {
-        load_atom(feed, out, a);
-        return;
-    }
-    const uint32_t b = mltl_field(record, MLTL_STREAM_B);
+    const enum mltl_stream_op op = (enum mltl_stream_op)mltl_field(record, MLTL_STREAM_OPCODE);
+    const uint32_t a = mltl_field(record, MLTL_STREAM_A), b = mltl_field(record, MLTL_STREAM_B);
     mltl_node node;
     node.out = out;
-    node.lower = mltl_field(record, MLTL_STREAM_LOWER);
-    node.upper = mltl_field(record, MLTL_STREAM_UPPER);
-    if (op == MLTL_OP_COUNT) {
-        mltl_count(sweep, &node, feed->operands + MLTL_BYTES(a), b);
-        return;
+    if (op != MLTL_OP_ATOM) {
+        node.lower = mltl_field(record, MLTL_STREAM_LOWER);
+        node.upper = mltl_field(record, MLTL_STREAM_UPPER);
+        if (op != MLTL_OP_COUNT) {
+            node.p = mltl_operand_of(sweep, a);
+            node.q = mltl_operand_of(sweep, b);
+            MLTL_ASSERT(node.p.stream < out && node.q.stream < out && node.lower <= node.upper);
+        }
     }
-    node.p = mltl_operand_of(sweep, a);
-    node.q = mltl_operand_of(sweep, b);
+    /* No default: -Wswitch then names an opcode that is not handled. */
     switch (op) {
-    case MLTL_OP_AND: mltl_connective(sweep, &node, false); break;
-    case MLTL_OP_XOR: mltl_connective(sweep, &node, true); break;
-    case MLTL_OP_FINALLY: mltl_window(sweep, &node, MLTL_WINDOW_FINALLY); break;
-    case MLTL_OP_ONCE: mltl_window(sweep, &node, MLTL_WINDOW_ONCE); break;
-    case MLTL_OP_SINCE: mltl_window(sweep, &node, MLTL_WINDOW_SINCE); break;
+    case MLTL_OP_ATOM: load_atom(feed, out, a); break;
+    case MLTL_OP_AND: mltl_and(sweep, &node); break;
+    case MLTL_OP_XOR: mltl_xor(sweep, &node); break;
+    case MLTL_OP_COUNT: mltl_count(sweep, &node, feed->operands + MLTL_BYTES(a), b); break;
+    case MLTL_OP_FINALLY: mltl_finally(sweep, &node); break;
     case MLTL_OP_UNTIL: mltl_until(sweep, &node); break;
+    case MLTL_OP_ONCE: mltl_once(sweep, &node); break;
+    case MLTL_OP_SINCE: mltl_since(sweep, &node); break;
+    case MLTL_STREAM_OPS: MLTL_ASSERT(false); break; /* the loader refuses it */
     }
 }
 
@@ -106,6 +108,8 @@ MLTL_INLINE bool sweep_streams(feeding *feed, const uint8_t *record, const uint8
     for (uint32_t source = 1; source <= count; source++, stream++, record += MLTL_BYTES(MLTL_STREAM_FIELDS)) {
         const uint64_t before = stream->decided;
         run_operator(feed, record, stream);
+        MLTL_ASSERT(before <= stream->decided && stream->decided <= feed->sweep.steps);
+        MLTL_ASSERT(stream->stored <= stream->decided);
         progressed |= stream->decided != before;
         for (; report < feed->reports_end && mltl_field(report, MLTL_REPORT_SOURCE) == source;
              report += MLTL_BYTES(MLTL_REPORT_FIELDS))
@@ -140,7 +144,8 @@ static mltl_status feed_steps(mltl_monitor *monitor, uint32_t rows, uint64_t ste
 
     if (rows) mltl_evaluate_signals(monitor, instructions, rows, (uint32_t)(feed.sweep.steps - rows));
     reports = report_registers(&feed, reports);
-    /* One idle sweep may still free room, as readers move on. A second means that nothing ever will. */
+    /* A sweep that decides nothing may still free room, as readers move their holds on. After two such sweeps
+     * in a row, a ring that is full will stay full. */
     uint32_t idle_sweeps = 0;
     do {
         feed.sweep.blocked = false;

@@ -42,7 +42,8 @@ static mltl_status plan(mltl_monitor *layout, const uint8_t *code, size_t size, 
     layout->scratch_at = (uint32_t)end;
     end += MLTL_SCRATCH_BUFFERS * layout->register_bytes[MLTL_BOOL];
     for (uint32_t i = 0; i < streams; i++) end += ring_bytes(code, i, block_rows);
-    if (end > MLTL_MAX_ARENA_BYTES) return MLTL_TOO_LARGE;
+    /* On a 16-bit target, size_t is the tighter limit. */
+    if (end > MLTL_MAX_ARENA_BYTES || end != (size_t)end) return MLTL_TOO_LARGE;
     *arena_bytes = (size_t)end;
     return MLTL_OK;
 }
@@ -75,7 +76,6 @@ mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, c
     return MLTL_OK;
 }
 
-/* The rings keep their old bits: none is used before it is written, and a huge ring then costs no time. */
 void mltl_reset(mltl_monitor *monitor) {
     uint32_t streams = mltl_field(monitor->code, MLTL_STREAMS);
     uint8_t *byte = mltl_arena_at(monitor, monitor->cells_at), *end = mltl_arena_at(monitor, monitor->scratch_at);
@@ -83,9 +83,5 @@ void mltl_reset(mltl_monitor *monitor) {
     monitor->faults = 0;
     monitor->halt = MLTL_OK;
     while (byte < end) *byte++ = 0;
-    for (mltl_stream *stream = mltl_streams(monitor); streams--; stream++) {
-        stream->decided = stream->stored = stream->needed = stream->cursor = stream->horizon = 0;
-        stream->head = 0;
-        stream->last = false;
-    }
+    for (mltl_stream *stream = mltl_streams(monitor); streams--; stream++) mltl_stream_reset(stream);
 }

@@ -1,26 +1,43 @@
-/* The stream operators. Each decides all that its operands and its ring allow, then says what it holds. */
+/* The stream operators, one to a file. Each decides all that its operands and its ring allow, and then holds
+ * each operand at the step that it will read next. */
 #ifndef MLTL_OPERATORS_H
 #define MLTL_OPERATORS_H
 
 #include "stream.h"
 
+/* A record of the bytecode's stream table, decoded. */
 typedef struct mltl_node {
     mltl_stream *out;
-    mltl_operand p; /* a unary operator has only q */
+    mltl_operand p; /* the left operand; F and O have only q */
     mltl_operand q;
     uint32_t lower;
-    uint32_t upper;
+    uint32_t upper; /* at least `lower` */
 } mltl_node;
 
-void mltl_connective(mltl_sweep *sweep, const mltl_node *node, bool exclusive);
+void mltl_and(mltl_sweep *sweep, const mltl_node *node);
+void mltl_xor(mltl_sweep *sweep, const mltl_node *node);
 
 /* `operands` is a list of `count` encoded operands in the bytecode. */
 void mltl_count(mltl_sweep *sweep, const mltl_node *node, const uint8_t *operands, uint32_t count);
 
-typedef enum mltl_window_kind { MLTL_WINDOW_FINALLY, MLTL_WINDOW_ONCE, MLTL_WINDOW_SINCE } mltl_window_kind;
-
-void mltl_window(mltl_sweep *sweep, const mltl_node *node, mltl_window_kind kind);
-
+void mltl_finally(mltl_sweep *sweep, const mltl_node *node);
 void mltl_until(mltl_sweep *sweep, const mltl_node *node);
+void mltl_once(mltl_sweep *sweep, const mltl_node *node);
+void mltl_since(mltl_sweep *sweep, const mltl_node *node);
+
+/* Copies p and q, from `step` on, to the first and second scratch buffers: as many of the `known` steps as
+ * there is room to decide. Returns how many, which is 0 if the ring is full. */
+MLTL_INLINE uint32_t mltl_read_operands(mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint64_t known) {
+    const uint32_t count = mltl_room(sweep, node->out, known);
+    if (count) {
+        mltl_read(&node->p, step, count, sweep->scratch[0]);
+        mltl_read(&node->q, step, count, sweep->scratch[1]);
+    }
+    return count;
+}
+
+MLTL_INLINE bool mltl_both_steady(const mltl_node *node, uint64_t step) {
+    return mltl_steady(&node->p, step) && mltl_steady(&node->q, step);
+}
 
 #endif

@@ -35,8 +35,14 @@ mltl_status mltl_set_float(mltl_monitor *monitor, uint32_t signal, double value)
     return column ? MLTL_OK : MLTL_BAD_ARGUMENT;
 }
 
+/* A run ends just before each step that differs from the one before it:
+ *
+ *     word            1 1 . . . 1 . .
+ *     one step later  1 1 1 . . . 1 .     the first bit is the value before the word
+ *     changes         . . 1 . . 1 1 . */
 void mltl_report_runs(const mltl_batch *batch, mltl_verdict_fn report, void *context) {
     bool value = batch->value;
+    MLTL_ASSERT(batch->count > 0);
     if (batch->bits) {
         const uint32_t last = (uint32_t)batch->count - 1u;
         value = mltl_bit(batch->bits, 0);

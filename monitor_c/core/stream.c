@@ -5,14 +5,11 @@ MLTL_INLINE const mltl_word *ring_of(const mltl_stream *stream) {
     return (const void *)((const uint8_t *)stream + stream->ring_distance);
 }
 
+/* The ring word of a stored step, counted back from the head. */
 MLTL_INLINE uint32_t word_of(const mltl_stream *stream, uint64_t step) {
+    MLTL_ASSERT(step < stream->stored && stream->stored - step <= (uint64_t)stream->ring_words * MLTL_WORD);
     uint32_t back = (uint32_t)(stream->stored / MLTL_WORD - step / MLTL_WORD);
     return back <= stream->head ? stream->head - back : stream->head + stream->ring_words - back;
-}
-
-/* The word that starts `shift` bits into `low`. */
-MLTL_INLINE mltl_word funnel(mltl_word low, mltl_word high, uint32_t shift) {
-    return low >> shift | high << 1 << (MLTL_WORD - 1u - shift);
 }
 
 bool mltl_stored_value(const mltl_stream *stream, uint64_t step) {
@@ -22,6 +19,7 @@ bool mltl_stored_value(const mltl_stream *stream, uint64_t step) {
 void mltl_read(const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words) {
     const mltl_stream *stream = operand->stream;
     const mltl_word flip = mltl_spread(operand->negated);
+    MLTL_ASSERT(count > 0 && from + count <= stream->decided);
     uint32_t in_ring = stream->stored > from ? mltl_at_most(stream->stored - from, count) : 0;
     if (in_ring) {
         const mltl_word *ring = ring_of(stream);
@@ -31,16 +29,16 @@ void mltl_read(const mltl_operand *operand, uint64_t from, uint32_t count, mltl_
             /* Kept free of the wrap, so that compilers vectorise it. */
             const mltl_word *in = ring + index;
             size_t straight = mltl_at_most(last - index, left);
-            for (size_t i = 0; i < straight; i++) out[i] = funnel(in[i], in[i + 1u], shift) ^ flip;
+            for (size_t i = 0; i < straight; i++) out[i] = mltl_straddle(in[i], in[i + 1u], shift) ^ flip;
             out += straight;
             left -= (uint32_t)straight;
             if (left) {
-                *out++ = funnel(ring[last], ring[0], shift) ^ flip;
+                *out++ = mltl_straddle(ring[last], ring[0], shift) ^ flip;
                 left--;
             }
         }
     }
-    if (in_ring < count) {
+    if (in_ring < count) { /* the rest lies in the closing run */
         const mltl_word repeated = mltl_spread(stream->last) ^ flip, kept = mltl_below(in_ring % MLTL_WORD);
         mltl_word *out = words + in_ring / MLTL_WORD, *end = words + mltl_words_for(count);
         *out = (*out & kept) | (repeated & ~kept);
@@ -52,6 +50,7 @@ uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t li
     const mltl_stream *stream = operand->stream;
     const bool wanted = value != operand->negated;
     uint64_t step = from;
+    MLTL_ASSERT(limit <= mltl_available(operand, from));
     while (!mltl_steady(operand, step)) {
         if (step - from >= limit) return limit;
         uint32_t shift = (uint32_t)(step % MLTL_WORD);
@@ -64,6 +63,7 @@ uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t li
 
 uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t end) {
     const mltl_stream *stream = operand->stream;
+    MLTL_ASSERT(from < end && end <= stream->decided);
     if (end >= stream->stored) {
         if (stream->last != operand->negated) return end;
         end = stream->stored;
@@ -83,6 +83,7 @@ uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t
 
 uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted) {
     uint64_t capacity = (uint64_t)stream->ring_words * MLTL_WORD, held = stream->decided - stream->needed;
+    MLTL_ASSERT(stream->needed <= stream->decided && stream->decided <= sweep->steps);
     if (held >= capacity) {
         sweep->blocked = true;
         return 0;
@@ -92,13 +93,18 @@ uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted
 }
 
 /* Stores `count` steps: those of `words` or, if it is NULL, the last value. The rest of the final word is
- * left alone, because it may hold the ring's oldest steps. */
+ * left alone, because it may hold the ring's oldest steps. With words of 8 bits, a shift of 3 and 10 steps:
+ *
+ *     words         a b c d e f g h   i j
+ *     ring before   x x x - - - - -   - - - - - y y y     x: the newest stored steps, y: the oldest
+ *     ring after    x x x a b c d e   f g h i j y y y     f g h are carried over from the first word */
 static void store(mltl_stream *stream, const mltl_word *words, uint64_t count) {
     mltl_word *ring = (void *)((uint8_t *)stream + stream->ring_distance);
     const mltl_word repeated = mltl_spread(stream->last);
     const uint32_t shift = (uint32_t)(stream->stored % MLTL_WORD), ring_words = stream->ring_words;
     const uint32_t whole = (uint32_t)((shift + count) / MLTL_WORD), rest = (uint32_t)((shift + count) % MLTL_WORD);
     uint32_t head = stream->head;
+    MLTL_ASSERT(head < ring_words && stream->stored + count - stream->needed <= (uint64_t)ring_words * MLTL_WORD);
     mltl_word carry = ring[head] & mltl_below(shift);
     for (uint32_t i = 0; i < whole; i++) {
         mltl_word word = words ? words[i] : repeated;
@@ -119,6 +125,7 @@ MLTL_INLINE void store_run(mltl_stream *stream) {
 }
 
 void mltl_append(mltl_stream *stream, const mltl_word *words, uint32_t count) {
+    MLTL_ASSERT(count > 0);
     store_run(stream);
     store(stream, words, count);
     stream->decided += count;
@@ -127,6 +134,7 @@ void mltl_append(mltl_stream *stream, const mltl_word *words, uint32_t count) {
 
 bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_t count) {
     uint64_t end = mltl_min(stream->decided + count, sweep->steps);
+    MLTL_ASSERT(end > stream->decided);
     if (value != stream->last) {
         mltl_word first = value;
         if (!mltl_room(sweep, stream, 1)) return false;

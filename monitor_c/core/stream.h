@@ -1,7 +1,11 @@
 /* A stream is the decided steps of one subformula, kept until its readers have passed them.
  *
- * Steps from `needed` up to `stored` are bits in a ring. Steps from there up to `decided` repeat the last
- * value and take no room, so a run of any length costs one bit. A writer whose ring is full stops, and
+ *              needed              stored                decided
+ *     . . . . . | 1 . . 1 1 . 1 . 1 | 1 1 1 1 1 1 1 1 1 1 | ? ? ? ?
+ *     passed by   bits in the ring    the closing run:      undecided
+ *     all readers                     `last`, repeated
+ *
+ * The closing run takes no room, so a run of any length costs one bit. A writer whose ring is full stops, and
  * goes on in the next sweep, after the readers have run: no ring has to hold a whole burst. */
 #ifndef MLTL_STREAM_H
 #define MLTL_STREAM_H
@@ -10,16 +14,31 @@
 
 #define MLTL_SCRATCH_BUFFERS 2u
 
+/* What F, O and S remember of their operand q. A witness is a step on which q is true. */
+typedef struct mltl_witness_state {
+    uint64_t unread;    /* the first step of q that has not been taken in; at most q's `decided` */
+    uint64_t reach_end; /* the first step that the latest witness does not cover; 0 if none counts */
+} mltl_witness_state;
+
+/* What U remembers. */
+typedef struct mltl_until_state {
+    uint64_t waiting_at;  /* the operand step that every open verdict needs next */
+    uint64_t q_false_end; /* q is false from `waiting_at` up to here */
+} mltl_until_state;
+
 typedef struct mltl_stream {
-    uint64_t decided;
-    uint64_t stored;
+    uint64_t decided; /* the number of steps with a value; at most the steps fed */
+    uint64_t stored;  /* where the closing run starts; at most `decided` */
     uint64_t needed;  /* the earliest step that some reader has yet to pass; at most `decided` */
-    uint64_t cursor;  /* for the operator's own use */
-    uint64_t horizon; /* likewise */
+    union {
+        mltl_witness_state witness;
+        mltl_until_state until;
+    } state;
     uint32_t ring_distance; /* in bytes, from this struct */
-    uint32_t ring_words;
-    uint32_t head; /* the ring word of step `stored`; a step is always bit step % MLTL_WORD of its word */
-    bool last;
+    uint32_t ring_words;    /* at least 1 */
+    uint32_t head;          /* the ring word of step `stored`; a step is bit step % MLTL_WORD of its word */
+    bool last;              /* the value of the latest decided step */
+    uint8_t unused[3];      /* spelt out, since a 16-bit target would not pad the struct to the same size */
 } mltl_stream;
 
 typedef struct mltl_operand {
@@ -32,10 +51,18 @@ typedef struct mltl_sweep {
     uint64_t steps; /* fed so far; no stream goes past them */
     mltl_stream *streams;
     mltl_word *scratch[MLTL_SCRATCH_BUFFERS];
-    uint32_t scratch_steps;
-    bool finishing;
-    bool blocked; /* some ring was full */
+    uint32_t scratch_steps; /* that each scratch buffer holds; a multiple of MLTL_WORD */
+    bool finishing; /* the trace is over */
+    bool blocked;   /* some ring was full */
 } mltl_sweep;
+
+/* Back to step 0. The ring keeps its old bits: none is read before it is written, so a huge ring costs no time. */
+MLTL_INLINE void mltl_stream_reset(mltl_stream *stream) {
+    stream->decided = stream->stored = stream->needed = 0;
+    stream->state.witness.unread = stream->state.witness.reach_end = 0; /* and so U's state too */
+    stream->head = 0;
+    stream->last = false;
+}
 
 MLTL_INLINE mltl_operand mltl_operand_of(const mltl_sweep *sweep, uint32_t encoded) {
     mltl_operand operand;
@@ -59,10 +86,11 @@ MLTL_INLINE void mltl_hold(const mltl_operand *operand, uint64_t step) {
     if (step < operand->stream->needed) operand->stream->needed = step;
 }
 
-/* The readers below take only steps that are decided and still held. */
+/* The functions that read take only steps that are decided, and that the caller held in the last sweep. */
 bool mltl_stored_value(const mltl_stream *stream, uint64_t step);
 
 MLTL_INLINE bool mltl_value(const mltl_operand *operand, uint64_t step) {
+    MLTL_ASSERT(step < operand->stream->decided);
     bool value = mltl_steady(operand, step) ? operand->stream->last : mltl_stored_value(operand->stream, step);
     return value != operand->negated;
 }
@@ -76,7 +104,7 @@ uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t li
 /* One past the last true step from `from` up to `end`, or 0 if there is none. */
 uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t end);
 
-/* How many of `wanted` steps fit in the ring, the scratch buffers and the trace. */
+/* How many of `wanted` steps fit in the ring, the scratch buffers and the trace. A full ring blocks the sweep. */
 uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted);
 
 /* Appends `count` steps, at least one, for which mltl_room has found room. */

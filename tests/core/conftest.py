@@ -1,4 +1,4 @@
-"""The core alone, under AddressSanitizer and UBSan, with each word size."""
+"""The core alone, with its assertions on, under AddressSanitizer and UBSan, with each word size."""
 
 import subprocess
 
@@ -17,6 +17,7 @@ def driver(request, tmp_path_factory):
     options = [
         *flags.split(),
         *maths.split(),
+        "-DMLTL_ASSERTIONS",
         f"-DMLTL_WORD_BITS={request.param}",
         f"-I{ROOT}/monitor_c/include",
     ]

@@ -75,7 +75,7 @@ def test_the_core_is_freestanding(drone, name, tmp_path):
     )
     for caller, callee in edges:
         calls.add(caller, callee)
-    assert "mltl_window" in calls.static_order()  # which raises on recursion
+    assert "mltl_until" in calls.static_order()  # which raises on recursion
 
 
 def test_two_monitors_uploads_and_awkward_names_from_cplusplus(tmp_path):

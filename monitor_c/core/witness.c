@@ -1,0 +1,40 @@
+/* The steps that a witness covers, for F and O. */
+#include "witness.h"
+
+static bool decide_words(mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint64_t known) {
+    mltl_witness_state *state = &node->out->state.witness;
+    mltl_word *q = sweep->scratch[1];
+    const uint32_t count = mltl_room(sweep, node->out, known), width = node->upper - node->lower;
+    if (!count) return false;
+    const uint32_t final = (count - 1u) / MLTL_WORD;
+    uint64_t reach = mltl_reach_from(state, step);
+    mltl_read(&node->q, step, count, q);
+    for (uint32_t i = 0; i <= final; i++)
+        q[i] = mltl_cover_word(q[i], i < final ? MLTL_WORD - 1u : (count - 1u) % MLTL_WORD, width, &reach);
+    mltl_append(node->out, q, count);
+    state->unread = step + count;
+    state->reach_end = state->unread + reach;
+    return true;
+}
+
+/* Decides the verdict that asks about `step` of q, and any that come with it, or returns false. */
+MLTL_INLINE bool advance(mltl_sweep *sweep, const mltl_node *node, uint64_t step) {
+    mltl_stream *out = node->out;
+    const uint64_t known = mltl_available(&node->q, step), reach = mltl_reach_from(&out->state.witness, step);
+    /* q changes from here on. */
+    if (known && !mltl_steady(&node->q, step)) return decide_words(sweep, node, step, known);
+    /* Every known step is a witness. */
+    if (known && mltl_value(&node->q, step)) return mltl_append_run(sweep, out, true, known);
+    /* An earlier witness still covers, whatever q does. */
+    if (reach) return mltl_append_run(sweep, out, true, reach);
+    /* Nothing covers the known steps. */
+    return known && mltl_append_run(sweep, out, false, known);
+}
+
+void mltl_decide_covered(mltl_sweep *sweep, const mltl_node *node, uint64_t offset) {
+    uint64_t step;
+    do {
+        step = node->out->decided + offset;
+        mltl_catch_up(node, step);
+    } while (node->out->decided < sweep->steps && advance(sweep, node, step));
+}

@@ -1,0 +1,76 @@
+/* What F, O and S share. A witness is a step on which q is true. It covers itself and the `width` steps after
+ * it, where the width is upper - lower. Each of the three asks whether some step of q is covered: F asks it of
+ * the last step of its window, O and S of the latest.
+ *
+ * Only the latest witness matters, so the state is two numbers however wide the window is. A covered step is
+ * known before q gets there, so verdicts may run ahead of q. */
+#ifndef MLTL_WITNESS_H
+#define MLTL_WITNESS_H
+
+#include "operators.h"
+
+/* Each set bit also sets the `width` bits after it. Every shift doubles the length of the marks, and a last
+ * one adds what is missing. For a width of 5:
+ *
+ *     word        . 1 . . . . . . . 1 . .
+ *     shift 1     . 1 1 . . . . . . 1 1 .
+ *     shift 2     . 1 1 1 1 . . . . 1 1 1
+ *     shift 2     . 1 1 1 1 1 1 . . 1 1 1     4 steps were marked, and 6 are wanted
+ *
+ * A width that spans the word needs no doubling: negation flips all the bits after the first set one. */
+MLTL_INLINE mltl_word mltl_smear_later(mltl_word word, uint32_t width) {
+    uint32_t marked = 1;
+    if (width >= MLTL_WORD - 1u) return word | ((mltl_word)0 - word);
+    for (; marked * 2u <= width; marked *= 2u) word |= word << marked;
+    return word | word << (width + 1u - marked);
+}
+
+/* The covered steps of a word of q, up to bit `last`. `*reach` counts the steps, from the word's start, that
+ * an earlier witness covers; on return it counts from the step after `last`. For a width of 3:
+ *
+ *     q           . . . . . . 1 .
+ *     inherited   1 1 . . . . . .     *reach was 2
+ *     covered     1 1 . . . . 1 1     *reach is 2 again */
+MLTL_INLINE mltl_word mltl_cover_word(mltl_word q, uint32_t last, uint32_t width, uint64_t *reach) {
+    const mltl_word inherited = *reach >= MLTL_WORD ? MLTL_ONES : mltl_below((uint32_t)*reach);
+    q &= mltl_through(last);
+    const uint64_t end = q ? (uint64_t)mltl_highest(q) + width + 1u : *reach;
+    *reach = end > last ? end - (last + 1u) : 0;
+    return inherited | mltl_smear_later(q, width);
+}
+
+/* How many steps from `step` on the latest witness covers. */
+MLTL_INLINE uint64_t mltl_reach_from(const mltl_witness_state *state, uint64_t step) {
+    return state->reach_end > step ? state->reach_end - step : 0;
+}
+
+/* Takes in q up to `step`. The verdicts there are out already, so all that matters is the latest witness. */
+MLTL_INLINE void mltl_catch_up(const mltl_node *node, uint64_t step) {
+    mltl_witness_state *state = &node->out->state.witness;
+    const uint64_t end = mltl_min(step, node->q.stream->decided);
+    MLTL_ASSERT(state->unread <= end);
+    if (state->unread == end) return;
+    const uint64_t witness_end = mltl_last_true_end(&node->q, state->unread, end);
+    if (witness_end) state->reach_end = witness_end + (node->upper - node->lower);
+    state->unread = end;
+}
+
+/* Decides all it can of a stream whose verdict at step t is whether step t + offset of q is covered. To look
+ * back, pass the offset as it wraps round. */
+void mltl_decide_covered(mltl_sweep *sweep, const mltl_node *node, uint64_t offset);
+
+/* A past window is empty on the first `lower` steps, which are therefore false. True once they are over. */
+MLTL_INLINE bool mltl_pass_empty_windows(const mltl_sweep *sweep, const mltl_node *node) {
+    mltl_stream *out = node->out;
+    if (out->decided >= node->lower) return true;
+    MLTL_ASSERT(!out->last && out->stored == 0); /* so they only lengthen the closing run */
+    out->decided = mltl_min(node->lower, sweep->steps);
+    return out->decided == node->lower;
+}
+
+/* A stream that is complete must hold nothing: its operands may still need room to finish for other readers. */
+MLTL_INLINE bool mltl_complete(const mltl_sweep *sweep, const mltl_stream *stream) {
+    return sweep->finishing && stream->decided == sweep->steps;
+}
+
+#endif

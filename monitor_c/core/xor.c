@@ -1,0 +1,25 @@
+/* p xor q, which always needs both operands. Negated, it is `<->`. */
+#include "operators.h"
+
+/* Decides at least one more step, or returns false. */
+MLTL_INLINE bool advance(mltl_sweep *sweep, const mltl_node *node) {
+    const uint64_t step = node->out->decided;
+    const uint64_t known = mltl_min(node->p.stream->decided, node->q.stream->decided) - step;
+    if (!known) return false;
+    if (mltl_both_steady(node, step))
+        return mltl_append_run(sweep, node->out, mltl_value(&node->p, step) != mltl_value(&node->q, step), known);
+
+    mltl_word *p = sweep->scratch[0], *q = sweep->scratch[1];
+    const uint32_t count = mltl_read_operands(sweep, node, step, known);
+    if (!count) return false;
+    for (size_t i = 0, words = mltl_words_for(count); i < words; i++) q[i] ^= p[i];
+    mltl_append(node->out, q, count);
+    return true;
+}
+
+void mltl_xor(mltl_sweep *sweep, const mltl_node *node) {
+    MLTL_ASSERT(node->out->decided <= node->p.stream->decided && node->out->decided <= node->q.stream->decided);
+    while (advance(sweep, node)) continue;
+    mltl_hold(&node->p, node->out->decided);
+    mltl_hold(&node->q, node->out->decided);
+}
