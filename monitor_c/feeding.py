@@ -1,7 +1,7 @@
 """Feeding a whole trace, from a file or from memory, through a monitor into a sink."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
 
@@ -9,8 +9,10 @@ from mltlkit.common.errors import TraceError
 from mltlkit.common.files import PathLike
 from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import Engine
+from mltlkit.monitor_c.nans import NanCount, NanCounter
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import Progress, open_trace
+from mltlkit.monitor_c.tails import Tail, judge_tails
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -40,6 +42,8 @@ class RunOptions(TypedDict, total=False):
     name: str  # for messages, in place of the path
     block_rows: int | None
     progress: Progress | None  # told of each advance: in bytes of a file, or in rows of a table
+    tails: bool  # also work out what is certain about the undecided steps
+    nans: bool  # also count each input's NaNs
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,8 @@ class Outcome(Generic[Verdicts]):
     rows: int
     steps: int
     warning: str | None  # about integer division by zero, ready to print
+    tails: Sequence[Tail] = ()  # on request, one for each id
+    nans: Sequence[NanCount] = ()  # on request, one for each input that had any
 
 
 class Sink(Generic[Verdicts]):
@@ -76,8 +82,11 @@ def feed(
     name: str = "",
     block_rows: int | None = None,
     progress: Progress | None = None,
+    tails: bool = False,
+    nans: bool = False,
 ) -> Outcome[Verdicts]:
     engine = Engine(program, block_rows)
+    counter = NanCounter(engine) if nans else None
     try:
         if isinstance(trace, str | os.PathLike):
             name = _feed_file(engine, trace, sink, missing, name, progress)
@@ -90,7 +99,14 @@ def feed(
         sink.flush()
         sink.check()
     steps = lib.mltl_steps(engine.monitor)
-    return Outcome(sink.verdicts(steps), engine.pointer.rows, steps, engine.division_warning(name))
+    return Outcome(
+        sink.verdicts(steps),
+        engine.pointer.rows,
+        steps,
+        engine.division_warning(name),
+        judge_tails(engine) if tails else (),
+        counter.counts() if counter else (),
+    )
 
 
 def feed_end(engine: Engine, sink: Sink[Any]) -> None:

@@ -1,11 +1,13 @@
 """Counting a trace's verdicts, in memory that does not grow with the trace."""
 
+from itertools import chain, islice
 from typing import NamedTuple, Unpack
 
 from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import owned, require_memory
 from mltlkit.monitor_c.feeding import Outcome, RunOptions, Sink, Trace, Verdicts, feed
 from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.tails import Stretches
 
 
 class Tally(NamedTuple):
@@ -17,6 +19,26 @@ class Tally(NamedTuple):
     first_violation: int | None
     intervals: tuple[tuple[int, int], ...]  # the earliest stretches of false steps: first and last step
     interval_count: int  # of all such stretches
+    reported: int  # how many steps the monitor has given a verdict
+    ends_false: bool  # the last of those is false
+
+    def with_certain(self, violations: Stretches, max_intervals: int) -> "Tally":
+        """Moves the false steps of the id's tail from `undecided` to `false`."""
+        if not violations.edges:
+            return self
+        steps, earlier, later = violations.steps, list(self.intervals), violations.intervals()
+        continues = self.ends_false and violations.edges[0] == self.reported
+        if continues:
+            _, last = next(later)
+            if len(earlier) == self.interval_count:
+                earlier[-1] = (earlier[-1][0], last)
+        return self._replace(
+            false=self.false + steps,
+            undecided=self.undecided - steps,
+            first_violation=self.first_violation if self.false else violations.edges[0],
+            intervals=tuple(islice(chain(earlier, later), max_intervals)),
+            interval_count=self.interval_count + len(violations.edges) // 2 - continues,
+        )
 
 
 class TallySink(Sink[Verdicts]):
@@ -49,6 +71,8 @@ class _Tallies(TallySink[list[Tally]]):
                 for first, after in zip(edges[::2], [*edges[1::2], counted.decided], strict=False)
             ),
             counted.intervals,
+            counted.decided,
+            counted.violated,
         )
 
 

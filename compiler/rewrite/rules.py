@@ -1,7 +1,8 @@
 """The table of rewrite rules.
 
 A rule must keep every verdict and the row at which it appears, however far its operands lag, with and without
---finish. That rules out many laws of two-valued logic, associativity among them. The tests list every
+--finish, and also which violations are certain at the end of a trace.
+That rules out many laws of two-valued logic, associativity among them. The tests list every
 small formula on which a row of RULES fires, and have z3 prove it on each.
 """
 
@@ -74,11 +75,10 @@ def _constant_goal(formula: Formula, facts: Facts) -> Formula | None:
 
 
 def _needless_guard(formula: Formula, facts: Facts) -> Formula | None:
-    """`true U q` and `!q U q` are `F q`. `!q S q` is not `O q` if q lags: O can look past an undecided q."""
+    """`true U q` is `F q`. So is `!q U q`, unless q lags: F can look past an undecided q, and U cannot."""
     guard, goal = formula.operands
     universal = is_universal(formula.op)
-    waits_alike = formula.op.family is Family.FUTURE or not goal.temporal
-    if truth_of(guard) is (not universal) or (waits_alike and facts.opposite(guard, goal)):
+    if truth_of(guard) is (not universal) or (not goal.temporal and facts.opposite(guard, goal)):
         return Window(_WINDOW_OF[formula.op.family, universal], formula.lower, formula.upper, goal).formula()
     return None
 

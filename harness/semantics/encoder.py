@@ -18,9 +18,14 @@ class Encoder(Evaluation[list[Term], TermSteps]):
     """Encodes formulas over a trace whose rows end at the steps `ends`: `range(n)` for n plain rows."""
 
     def __init__(
-        self, ends: Sequence[int], float_epsilon: float = DEFAULT_FLOAT_EPSILON, *, finish: bool = False
+        self,
+        ends: Sequence[int],
+        float_epsilon: float = DEFAULT_FLOAT_EPSILON,
+        *,
+        finish: bool = False,
+        in_order: bool = True,
     ) -> None:
-        super().__init__(finish=finish)
+        super().__init__(finish=finish, in_order=in_order)
         self.ends = ends
         self._epsilon = float_epsilon
         *self._starts, self._steps = [0, *(end + 1 for end in ends)]
@@ -53,8 +58,8 @@ class Encoder(Evaluation[list[Term], TermSteps]):
         return int(value)
 
 
-def abstract_operand(name: str, steps: int) -> tuple[Truth[TermSteps], Term]:
-    """Any subformula at all, however far it lags: its truth, and the constraint that keeps that in order.
+def abstract_operand(name: str, steps: int, *, in_order: bool = True) -> tuple[Truth[TermSteps], Term]:
+    """Any subformula at all, however far it lags: its truth, and the constraint that keeps that consistent.
 
     The variables are `name.true@t` and `name.false@t`.
     """
@@ -62,5 +67,7 @@ def abstract_operand(name: str, steps: int) -> tuple[Truth[TermSteps], Term]:
     false = [z3.Bool(f"{name}.false@{step}") for step in range(steps)]
     known = [any_of(pair) for pair in zip(true, false, strict=True)]
     exclusive = [negation(all_of(pair)) for pair in zip(true, false, strict=True)]
-    in_order = [any_of((known[step - 1], negation(known[step]))) for step in range(1, steps)]
-    return Truth(TermSteps.each(true), ~TermSteps.each(false)), as_term(all_of(exclusive + in_order))
+    ordered = [any_of((known[step - 1], negation(known[step]))) for step in range(1, steps)]
+    return Truth(TermSteps.each(true), ~TermSteps.each(false)), as_term(
+        all_of(exclusive + ordered * in_order)
+    )

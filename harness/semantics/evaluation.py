@@ -12,10 +12,14 @@ Column = TypeVar("Column")
 
 
 class Evaluation(ABC, Generic[Column, Steps]):
-    """What formulas mean on one trace. Each node is worked out once, when it is first asked for."""
+    """What formulas mean on one trace. Each node is worked out once, when it is first asked for.
 
-    def __init__(self, *, finish: bool) -> None:
+    Without `in_order`, it gives what is certain at the trace's end rather than what a monitor has reported.
+    """
+
+    def __init__(self, *, finish: bool, in_order: bool = True) -> None:
         self._finish = finish
+        self._in_order = in_order
         self._columns: dict[Formula, Column] = {}
         self._truths: dict[Formula, Truth[Steps]] = {}
 
@@ -45,7 +49,15 @@ class Evaluation(ABC, Generic[Column, Steps]):
         if node.op.family is Family.COUNT:
             bodies, count = bodies[1:], self._constant(self._columns[bodies[0]])
         operands = [self.truth(body) for body in bodies]
-        return apply_operator(node.op, operands, node.lower, node.upper, count=count, finish=self._finish)
+        return apply_operator(
+            node.op,
+            operands,
+            node.lower,
+            node.upper,
+            count=count,
+            finish=self._finish,
+            in_order=self._in_order,
+        )
 
     @abstractmethod
     def _compute(self, node: Formula, operands: Sequence[Column]) -> Column:

@@ -17,8 +17,10 @@ from mltlkit.harness.semantics.known_values import DTYPES, Array, compute
 class Oracle(Evaluation[Array, KnownSteps]):
     """The value of any subformula at any step of `table`."""
 
-    def __init__(self, table: Table, float_epsilon: float, *, finish: bool = False) -> None:
-        super().__init__(finish=finish)
+    def __init__(
+        self, table: Table, float_epsilon: float, *, finish: bool = False, in_order: bool = True
+    ) -> None:
+        super().__init__(finish=finish, in_order=in_order)
         self.table = table
         self._epsilon = float_epsilon
         self._starts = np.append(0, table.ends + 1)[:-1]

@@ -78,17 +78,22 @@ def apply_operator(
     *,
     count: int = 0,
     finish: bool = False,
+    in_order: bool = True,
 ) -> Truth[Steps]:
-    """One logical, temporal or set operator. For a counting one, `operands` are only the bodies."""
+    """One logical, temporal or set operator. For a counting one, `operands` are only the bodies.
+
+    Without `in_order`, no step waits for an earlier one. What is false then is a certain violation.
+    """
     if op.family is Family.FOLD:
         join = Op.AND if op is Op.FOREACH else Op.OR
-        return reduce(lambda left, right: apply_operator(join, (left, right)), operands)
+        return reduce(lambda left, right: apply_operator(join, (left, right), in_order=in_order), operands)
     if op.family is Family.COUNT:
-        return _in_order(_counted(op, operands, count))
-    if op.temporal:
-        return _in_order(_windowed(op, operands, lower, upper, finish))
-    connected: Truth[Steps] = CONNECTIVES[op](*operands)
-    return _in_order(connected)
+        truth = _counted(op, operands, count)
+    elif op.temporal:
+        truth = _windowed(op, operands, lower, upper, finish)
+    else:
+        truth = CONNECTIVES[op](*operands)
+    return _in_order(truth) if in_order else truth
 
 
 # Kleene's logic follows from `~`, `&` and `|`; these serve anything that has the three.

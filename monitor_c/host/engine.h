@@ -2,6 +2,7 @@
 #ifndef MLTL_ENGINE_H
 #define MLTL_ENGINE_H
 
+#include "nans.h"
 #include "reader.h"
 
 typedef struct mltl_engine {
@@ -12,6 +13,7 @@ typedef struct mltl_engine {
     mltl_member *members;
     void **columns; /* the monitor's, for each signal */
     uint64_t rows;  /* fed so far */
+    mltl_nans *nans; /* NULL, or the caller's array with a zeroed entry for each signal */
     void *arena;
     char warning[128];
 } mltl_engine;

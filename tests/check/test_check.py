@@ -69,8 +69,24 @@ def test_json_has_just_the_documented_keys_and_no_hidden_requirement():
     assert json.loads(result.stdout) == {
         "rows": 2,
         "requirements": [
-            {"id": 0, "label": "__f0__", "true": 1, "false": 3, "undecided": 1, "first_violation": 1},
-            {"id": 1, "label": "named", "true": 5, "false": 0, "undecided": 0, "first_violation": None},
+            {
+                "id": 0,
+                "label": "__f0__",
+                "true": 1,
+                "false": 3,
+                "undecided": 1,
+                "first_violation": 1,
+                "violated": True,
+            },
+            {
+                "id": 1,
+                "label": "named",
+                "true": 5,
+                "false": 0,
+                "undecided": 0,
+                "first_violation": None,
+                "violated": False,
+            },
         ],
     }
 
@@ -241,3 +257,17 @@ def test_plain_check_loads_no_heavy_library():
 def test_closed_standard_input(options):
     result = run("mltlkit", "check", write_spec("p;"), "-", *options, preexec_fn=lambda: os.close(0))
     assert (result.returncode, result.stderr) == (2, "<stdin>: Bad file descriptor\n")
+
+
+def test_nan_is_warned_of():
+    Path("t.csv").write_text("x,y,z\n1,nan,1\nnan,nan,1\n0,nan,1\n@9 NaN,nan,1\n")
+    result = mltlkit("check", write_spec("!(x > 1.0) && z > 0.0;", "INPUT x, y, z: float;"), "t.csv")
+    assert result.exit_code == 0
+    assert result.stderr == (
+        "t.csv: warning: x is NaN on 8 steps, first at step 1; NaN makes every comparison false, except !=\n"
+    )
+
+
+def test_nans_are_counted_across_blocks():
+    trace = write_trace("t.csv", x=["0"] * 20_000 + ["nan", "0"] * 20_000)
+    assert "on 20,000 steps, first at step 20000" in mltlkit("check", write_spec("x != 1.0;"), trace).stderr

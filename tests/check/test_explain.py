@@ -104,7 +104,7 @@ def test_a_settled_step_can_wait_for_an_earlier_one():
 
 def test_an_aggregator_can_be_held_up_by_its_first_elements():
     head = "INPUT p, q, r: bool; DEFINE late := F[9,9] p;"
-    text = outline("foreach(e: {p, late, r})(e)", "--step", 1, head=head, p="10", r="01")
+    text = outline("forsome(e: {p, late, r})(e)", "--step", 1, head=head, p="01", r="10")
     assert text.startswith("undecided at step 1")
     assert "verdicts come in order: it waits for step 0" in text
 

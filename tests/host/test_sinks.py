@@ -72,7 +72,7 @@ def test_results_agree_with_the_trace(program, shape, block_rows, tmp_path):
         false = [(start, end) for start, (end, value) in zip(starts, expected, strict=False) if not value]
         counts = (values.sum(), (~values).sum(), len(x) - len(values))
         first = false[0][0] if false else None
-        assert outcome.verdicts[id] == (id, LABELS[id], *counts, first, tuple(false[:5]), len(false))
+        assert outcome.verdicts[id][:8] == (id, LABELS[id], *counts, first, tuple(false[:5]), len(false))
 
 
 @pytest.mark.parametrize("first_end", [10**9 - 150, 10**13 - 150, 2**62 - 300])

@@ -32,26 +32,31 @@ CONSTANTS = [constant(True), constant(False)]
 WINDOWS = [op for op in Op if op.temporal and op.arity == 1]
 
 
-def meaning(formula, steps, finish, lagging):
+# A rule must keep the verdicts of an unfinished trace and of a finished one, and the certain violations.
+READINGS = {"open": (False, True), "finished": (True, True), "certain": (False, False)}
+
+
+def meaning(formula, steps, reading, lagging):
     """The formula's truth after `steps` rows, and what must be assumed of its operands."""
+    finish, in_order = READINGS[reading]
     if formula in lagging and not finish:
-        truth, in_order = abstract_operand(lagging[formula], steps)
-        return truth, [in_order]
+        truth, consistent = abstract_operand(lagging[formula], steps, in_order=in_order)
+        return truth, [consistent]
     if formula in lagging or formula.op is Op.SIGNAL:
         name = lagging.get(formula, formula.signal)
         return decided(TermSteps.each([z3.Bool(f"{name}@{step}") for step in range(steps)])), []
     if formula.op is Op.CONSTANT:
         return decided(TermSteps.each([formula.value] * steps)), []
-    truths, assumed = zip(*(meaning(each, steps, finish, lagging) for each in formula.operands), strict=True)
-    truth = apply_operator(formula.op, truths, formula.lower, formula.upper, finish=finish)
+    truths, assumed = zip(*(meaning(each, steps, reading, lagging) for each in formula.operands), strict=True)
+    truth = apply_operator(formula.op, truths, formula.lower, formula.upper, finish=finish, in_order=in_order)
     return truth, [term for terms in assumed for term in terms]
 
 
-def can_differ(before, after, finish, lagging=LAGGING):
+def can_differ(before, after, reading, lagging=LAGGING):
     solver = z3.SimpleSolver()
     ways = []
     for steps in LENGTHS:
-        (one, assumed), (other, more) = (meaning(each, steps, finish, lagging) for each in (before, after))
+        (one, assumed), (other, more) = (meaning(each, steps, reading, lagging) for each in (before, after))
         solver.add(*assumed, *more)
         changed = (one.true & ~other.true) | (other.true & ~one.true)
         changed |= (one.false & ~other.false) | (other.false & ~one.false)
@@ -106,30 +111,33 @@ def firings(op):
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
-def test_a_rule_keeps_every_verdict_and_its_row(rule):
+def test_a_rule_keeps_every_verdict_its_row_and_every_certain_violation(rule):
     assert all(firings(op)[rule] for op in rule.ops)
     distinct = {up_to_duality(*pair): pair for op in rule.ops for pair in firings(op)[rule]}
-    for (before, after), finish in product(distinct.values(), [False, True]):
-        assert not can_differ(before, after, finish), f"{formula_text(before)} to {formula_text(after)}"
+    for (before, after), reading in product(distinct.values(), READINGS):
+        assert not can_differ(before, after, reading), (
+            f"{reading}: {formula_text(before)} to {formula_text(after)}"
+        )
 
 
 @pytest.mark.parametrize(
     ("before", "after", "wrong_when"),
     [
-        ("G[0,1] p && G[0,1] q", "G[0,1] (p && q)", [False]),
-        ("(p && a) && b", "p && (a && b)", [False]),
-        ("p || !p", "true", [False]),
-        ("!p S[0,2] p", "O[0,2] p", [False]),
-        ("F[1,2] false", "false", [False]),
-        ("G[1,1] a", "F[1,1] a", [True]),
-        ("G[1,1] F[0,2] a", "F[1,3] a", [True]),
-        ("F[1,2] true", "true", [False, True]),
-        ("G[0,0] a && G[2,3] a", "G[0,3] a", [False, True]),
-        ("G[0,1] a && G[0,1] b", "G[0,1] (a && b)", []),
+        ("G[0,1] p && G[0,1] q", "G[0,1] (p && q)", "open"),
+        ("(p && a) && b", "p && (a && b)", "open"),
+        ("p || !p", "true", "open certain"),
+        ("!p S[0,2] p", "O[0,2] p", "open certain"),
+        ("!p U[0,2] p", "F[0,2] p", "certain"),
+        ("F[1,2] false", "false", "open certain"),
+        ("G[1,1] a", "F[1,1] a", "finished"),
+        ("G[1,1] F[0,2] a", "F[1,3] a", "finished"),
+        ("F[1,2] true", "true", "open finished certain"),
+        ("G[0,0] a && G[2,3] a", "G[0,3] a", "open finished certain"),
+        ("G[0,1] a && G[0,1] b", "G[0,1] (a && b)", ""),
     ],
 )
 def test_plausible_rules_are_refuted(before, after, wrong_when):
     text = f"INPUT p, q, a, b: bool; FTSPEC {before}; {after};"
     formulas = [requirement.formula for requirement in parse(text).requirements]
     lagging = {node: node.signal for node in walk(formulas) if node.signal in ("p", "q")}
-    assert [finish for finish in (False, True) if can_differ(*formulas, finish, lagging)] == wrong_when
+    assert [each for each in READINGS if can_differ(*formulas, each, lagging)] == wrong_when.split()

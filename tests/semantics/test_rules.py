@@ -71,14 +71,14 @@ def agrees(truth, values):
     return [z3.And(z3.Implies(true, value), z3.Implies(false, z3.Not(value))) for true, false, value in steps]
 
 
-def lagging_operands(op, length):
+def lagging_operands(op, length, in_order=True):
     """Operands that are decided on some first steps, and full-length values that continue them."""
     truths, values, assumptions = [], [], []
     for name in "pqr"[: op.arity or 3]:
-        truth, in_order = abstract_operand(name, STEPS)
+        truth, consistent = abstract_operand(name, STEPS, in_order=in_order)
         truths.append(truth)
         values.append([z3.Bool(f"{name}@{step}") for step in range(length)])
-        assumptions += [in_order, *agrees(truth, values[-1])]
+        assumptions += [consistent, *agrees(truth, values[-1])]
     return truths, values, assumptions
 
 
@@ -88,6 +88,16 @@ def test_a_verdict_holds_on_every_continuation(op):
     for variant in variants(op):
         meaning = [textbook(op, values, t, **variant) for t in range(STEPS)]
         prove(assumptions, agrees(apply_operator(op, truths, **variant), meaning))
+
+
+@pytest.mark.parametrize("op", OVER_STEPS, ids=lambda op: op.name)
+def test_what_is_certain_holds_on_every_continuation_and_includes_every_verdict(op):
+    truths, values, assumptions = lagging_operands(op, STEPS + WIDEST, in_order=False)
+    for variant in variants(op):
+        meaning = [textbook(op, values, t, **variant) for t in range(STEPS)]
+        certain, verdicts = (apply_operator(op, truths, **variant, in_order=each) for each in (False, True))
+        lost = (verdicts.true & ~certain.true) | (verdicts.false & ~certain.false)
+        prove(assumptions, agrees(certain, meaning) + (~lost).terms())
 
 
 @pytest.mark.parametrize("op", OVER_STEPS, ids=lambda op: op.name)

@@ -25,25 +25,34 @@ def in_order(values):
 
 def verdicts(formula, columns, rows, finish=False):
     """The decided values of a boolean formula after the first `rows` rows."""
+    return [value for value in _evaluate(formula, columns, rows, finish, in_order) if value is not None]
+
+
+def certainties(formula, columns, rows):
+    """The value at every step, with no step waiting for an earlier one."""
+    return _evaluate(formula, columns, rows, False, list)
+
+
+def _evaluate(formula, columns, rows, finish, order):
     known = {}
     for node in walk([formula]):
         operands = [known[operand] for operand in node.operands]
-        known[node] = in_order(_values(node, node.op, operands, columns, rows, finish))
-    return [value for value in known[formula] if value is not None]
+        known[node] = order(_values(node, node.op, operands, columns, rows, finish, order))
+    return known[formula]
 
 
-def _values(node, op, operands, columns, rows, finish):
+def _values(node, op, operands, columns, rows, finish, order):
     if op is Op.SIGNAL:
         return list(columns[node.signal][:rows])
     if op is Op.CONSTANT:
         return [node.value] * rows
     if op in (Op.FOREACH, Op.FORSOME):
         join = conjoin if op is Op.FOREACH else disjoin
-        return reduce(lambda a, b: in_order([join(pair) for pair in zip(a, b, strict=True)]), operands)
+        return reduce(lambda a, b: order([join(pair) for pair in zip(a, b, strict=True)]), operands)
     if op in (Op.GLOBALLY, Op.HISTORICALLY, Op.RELEASE, Op.TRIGGER):
         dual = {"G": Op.FINALLY, "H": Op.ONCE, "R": Op.UNTIL, "T": Op.SINCE}[op.symbol]
         negated = [list(map(negate, operand)) for operand in operands]
-        return list(map(negate, _values(node, dual, negated, columns, rows, finish)))
+        return list(map(negate, _values(node, dual, negated, columns, rows, finish, order)))
     if op in (Op.FINALLY, Op.ONCE, Op.UNTIL, Op.SINCE):
         p, q = operands if len(operands) == 2 else ([True] * rows, operands[0])
         return [_walk_window(node, op, p, q, step, finish) for step in range(rows)]

@@ -51,10 +51,10 @@ class Spec:
         rows: Trace = trace
         if not isinstance(trace, str | os.PathLike):
             rows = checked_arrays(trace, self._program.signals, holds(missing))
-        outcome = run_bits(self._program, rows, finish=finish, missing=missing)
+        outcome = run_bits(self._program, rows, finish=finish, missing=missing, tails=True)
         if outcome.warning:
             warnings.warn(outcome.warning, RuntimeWarning, stacklevel=2)
-        return Result(self.labels, outcome)
+        return Result(self._program, outcome)
 
     def monitor(self, *, missing: str = "error") -> Monitor:
         """A new monitor at step 0, which takes one row at a time."""

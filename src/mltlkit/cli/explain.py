@@ -55,11 +55,11 @@ def command(
         raise Error(f"{trace_name(trace)}: error: the trace has no rows, so there is nothing to explain")
     if step is not None and step >= table.steps:
         raise Error(f"{trace_name(trace)}: error: there is no step {step}; the last is {table.steps - 1}")
-    outcome = run_tallies(program, table, finish=finish, name=trace_name(trace))
+    outcome = run_tallies(program, table, finish=finish, name=trace_name(trace), tails=True)
     if outcome.warning:
         click.echo(outcome.warning, err=True)
     if step is None:
-        question = earliest_question(candidates, outcome.verdicts)
+        question = earliest_question(candidates, outcome)
     else:
         question = question_at(program, candidates, table, step, finish)
     if question is None:
@@ -67,7 +67,9 @@ def command(
         click.echo(f"{subject} holds on the trace's {counted(table.steps, 'step')}. --step N shows why.")
         return
     requirement, step = question
-    claim = Explainer(specification, requirement.formula, table, [step], finish=finish).explain(step)
+    claim = Explainer(
+        specification, requirement.formula, table, [step], finish=finish, certain=requirement in judged
+    ).explain(step)
     click.echo(explanation_text(specification, requirement, claim))
     if claim.fact.value is False and requirement in judged:
         click.get_current_context().exit(EXIT_FINDING)

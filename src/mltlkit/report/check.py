@@ -66,6 +66,11 @@ def totals_text(results: Sequence[Result | Refusal]) -> str:
 def trace_warnings(result: Result) -> Iterator[str]:
     if result.division_warning:
         yield printable(result.division_warning)
+    for signal, steps, first in result.nans:
+        yield (
+            f"{printable(result.trace)}: warning: {signal} is NaN on {counted(steps, 'step')}, "
+            f"first at step {first}; NaN makes every comparison false, except !="
+        )
     if not result.rows:
         yield f"{printable(result.trace)}: warning: the trace has no rows, so nothing was checked"
 
@@ -98,10 +103,11 @@ def result_json(result: Result | Refusal, *, named: bool, timed: bool, intervals
     if isinstance(result, Refusal):
         return json.dumps({**document, "error": result.message})
     requirements = []
+    violated = {finding.item.id for finding in result.violated}
     for tally in result.tallies:
         keys = ["id", "label", "true", "false", "undecided", "first_violation"]
         keys += ["intervals", "interval_count"] if intervals else []
-        entry = {key: getattr(tally, key) for key in keys}
+        entry = {key: getattr(tally, key) for key in keys} | {"violated": tally.id in violated}
         if timed:
             first = tally.first_violation
             entry["first_violation_time"] = None if first is None else result.times.get(first)

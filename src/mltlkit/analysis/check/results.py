@@ -9,7 +9,9 @@ from mltlkit.analysis.check.plan import Item, Plan
 from mltlkit.common.errors import Error
 from mltlkit.common.formula import Formula
 from mltlkit.monitor_c.lookup import cells_at
+from mltlkit.monitor_c.nans import NanCount
 from mltlkit.monitor_c.reader import STANDARD_INPUT, Progress
+from mltlkit.monitor_c.tails import Tail
 from mltlkit.monitor_c.tallies import Tally, run_tallies
 
 
@@ -44,10 +46,11 @@ class Result(NamedTuple):
     trace: str
     rows: int
     steps: int
-    tallies: Sequence[Tally]  # of the user's ids
+    tallies: Sequence[Tally]  # of the user's ids; those of the items count certain violations as false
     findings: Sequence[Finding]
     times: Mapping[int, str]  # the time column's text at each step that the tallies name
     division_warning: str | None
+    nans: Sequence[NanCount]
 
     @property
     def violated(self) -> list[Finding]:
@@ -96,8 +99,13 @@ def check_trace(plan: Plan, trace: TraceFile, settings: Settings, progress: Prog
         missing=settings.missing,
         name=trace.name,
         progress=progress,
+        tails=True,
+        nans=True,
     )
-    tallies = outcome.verdicts[: plan.ids]
+    judged = outcome.verdicts
+    for item in plan.items:
+        judged[item.id] = judged[item.id].with_certain(outcome.tails[item.id].false, settings.intervals)
+    tallies = judged[: plan.ids]
     named = {step for tally in tallies for interval in tally.intervals for step in interval}
     named |= {tally.first_violation for tally in tallies if tally.first_violation is not None}
     return Result(
@@ -105,9 +113,10 @@ def check_trace(plan: Plan, trace: TraceFile, settings: Settings, progress: Prog
         outcome.rows,
         outcome.steps,
         tallies,
-        [_finding(item, outcome.verdicts) for item in plan.items],
+        [_finding(item, judged, outcome.tails) for item in plan.items],
         times_at(plan, trace, settings, named),
         outcome.warning,
+        outcome.nans,
     )
 
 
@@ -124,10 +133,14 @@ def times_at(plan: Plan, trace: TraceFile, settings: Settings, steps: Iterable[i
     )
 
 
-def _finding(item: Item, tallies: Sequence[Tally]) -> Finding:
+def _finding(item: Item, tallies: Sequence[Tally], tails: Sequence[Tail]) -> Finding:
     tally = tallies[item.id]
     contract = None
     if item.is_contract:
         contract = Contract(tallies[item.id - 1].false, tally.false, tallies[item.id + 1].true)
-    unfired = tuple(node for node, id in item.triggers if tallies[id].false and not tallies[id].true)
+    unfired = tuple(
+        node
+        for node, id in item.triggers
+        if tallies[id].false and not tallies[id].true and not tails[id].true.edges
+    )
     return Finding(item, tally, contract, unfired)

@@ -17,6 +17,7 @@ class Remark(Enum):
     TOLERANCE = auto()  # an exact comparison would give the other answer
     NEEDS_ROWS = auto()  # the window runs on to this step, past the trace's end
     IN_ORDER = auto()  # the operands settle the step, but this earlier one is undecided
+    CERTAIN = auto()  # the step is false whatever follows, though its verdict waits for this earlier one
 
 
 class Fact(NamedTuple):

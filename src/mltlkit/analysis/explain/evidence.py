@@ -1,6 +1,7 @@
 """What the C core says of every subformula of one requirement, near the steps to be explained."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,6 +19,7 @@ from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import Runs, run_runs
+from mltlkit.monitor_c.tails import Tail
 
 
 class Evidence:
@@ -41,13 +43,24 @@ class Evidence:
         parts = replace(
             specification, requirements=tuple(map(Requirement, range(len(self.nodes)), self.nodes))
         )
-        runs = run_runs(
-            Program(build_bytecode(parts, Options(rewrite=False))), self.table, finish=finish
-        ).verdicts
+        program = Program(build_bytecode(parts, Options(rewrite=False)))
+        outcome = run_runs(program, self.table, finish=finish, tails=True)
         self._where = {
-            node: _by_value(each, self.last_step) for node, each in zip(self.nodes, runs, strict=True)
+            node: _by_value(each, self.last_step)
+            for node, each in zip(self.nodes, outcome.verdicts, strict=True)
         }
+        self._tails = dict(zip(self.nodes, outcome.tails, strict=True))
         self._numbers = Oracle(self.table, specification.float_epsilon)
+
+    def is_hidden_violation(self, step: int) -> bool:
+        """The root is certainly false at `step`, but has no verdict there yet."""
+        return bool(Steps.from_edges(self._tails[self.root].false.edges) & Steps.between(step, step))
+
+    def out_of_order(self) -> "Evidence":
+        """The same, with no step of any subformula waiting for an earlier one."""
+        certain = copy(self)
+        certain._where = {node: _with_tail(self._where[node], self._tails[node]) for node in self.nodes}
+        return certain
 
     def where(self, node: Formula, value: bool | None) -> Steps:
         """The steps on which `node` has `value`; None is undecided."""
@@ -79,6 +92,19 @@ class Evidence:
 def steps_with(runs: Runs, value: bool) -> Steps:
     chosen = runs.values == value
     return Steps(np.append(0, runs.ends + 1)[:-1][chosen], runs.ends[chosen])
+
+
+def violated_steps(runs: Runs, tail: Tail) -> Steps:
+    return Steps.union([steps_with(runs, False), Steps.from_edges(tail.false.edges)])
+
+
+def _with_tail(where: dict[bool | None, Steps], tail: Tail) -> dict[bool | None, Steps]:
+    true, false = Steps.from_edges(tail.true.edges), Steps.from_edges(tail.false.edges)
+    return {
+        True: Steps.union([where[True], true]),
+        False: Steps.union([where[False], false]),
+        None: where[None].without(true).without(false),
+    }
 
 
 def _by_value(runs: Runs, last_step: int) -> dict[bool | None, Steps]:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mltlkit.analysis.explain.evidence import violated_steps
+from mltlkit.analysis.explain.steps import Steps
 from mltlkit.common.errors import Error
 from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.common.suggestions import suggestion
 from mltlkit.common.table import Table
+from mltlkit.monitor_c.feeding import Outcome
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
 from mltlkit.monitor_c.tallies import Tally
@@ -27,17 +30,19 @@ def find_requirement(specification: Specification, wanted: str, origin: str) -> 
     raise Error(f"{origin}: error: no requirement has the label or id {wanted!r}{suggestion(wanted, known)}")
 
 
-def earliest_question(candidates: Sequence[Requirement], tallies: Sequence[Tally]) -> Question | None:
+def earliest_question(candidates: Sequence[Requirement], outcome: Outcome[list[Tally]]) -> Question | None:
     """A violation if there is one, else an undecided step. None if all steps hold."""
-    violations = [(tallies[each.id].first_violation, each) for each in candidates]
-    questions = [Question(each, first) for first, each in violations if first is not None] or [
-        Question(each, _decided(tallies[each.id])) for each in candidates if tallies[each.id].undecided
+    tallies = [
+        outcome.verdicts[each.id].with_certain(outcome.tails[each.id].false, 0)
+        if each.role in (Role.PLAIN, Role.VALID)
+        else outcome.verdicts[each.id]
+        for each in candidates
     ]
+    pairs = list(zip(candidates, tallies, strict=True))
+    questions = [
+        Question(each, tally.first_violation) for each, tally in pairs if tally.first_violation is not None
+    ] or [Question(each, tally.reported) for each, tally in pairs if tally.undecided]
     return min(questions, key=lambda question: question.step, default=None)
-
-
-def _decided(tally: Tally) -> int:
-    return tally.true + tally.false
 
 
 def question_at(
@@ -45,11 +50,13 @@ def question_at(
 ) -> Question:
     if len(candidates) == 1:
         return Question(candidates[0], step)
-    runs = run_runs(program, table, finish=finish).verdicts
+    outcome = run_runs(program, table, finish=finish, tails=True)
 
     def rank(requirement: Requirement) -> int:
         """False comes before undecided, and that before true."""
-        own = runs[requirement.id]
-        return 1 if step >= own.decided else 2 * int(own.values[own.ends.searchsorted(step)])
+        runs = outcome.verdicts[requirement.id]
+        if violated_steps(runs, outcome.tails[requirement.id]) & Steps.between(step, step):
+            return 0
+        return 1 if step >= runs.decided else 2
 
     return Question(min(candidates, key=rank), step)

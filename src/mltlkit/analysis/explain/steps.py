@@ -1,6 +1,6 @@
 """Sets and functions of steps, held as stretches, so that a row of a billion steps costs no more than one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,12 @@ class Steps:
         lasts.sort(kind="stable")
         gaps = firsts[1:] > lasts[:-1] + 1
         return Steps(firsts[np.append(True, gaps)], lasts[np.append(gaps, True)])
+
+    @staticmethod
+    def from_edges(edges: Sequence[int] | Integers) -> "Steps":
+        """From, in turn, the step on which a stretch begins and the step after it."""
+        both = np.asarray(edges, np.int64)
+        return Steps(both[::2], both[1::2] - 1)
 
     @staticmethod
     def union(sets: Iterable["Steps"]) -> "Steps":

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from functools import cached_property
 
 from mltlkit.analysis.explain.claims import Claim, Fact, Remark
 from mltlkit.analysis.explain.costs import Costs
@@ -21,7 +22,10 @@ _MOST_CLAIMS_PER_NODE = 4
 
 
 class Explainer:
-    """Explains `formula` at any of `steps`, which must all lie in the table."""
+    """Explains `formula` at any of `steps`, which must all lie in the table.
+
+    With `certain`, an undecided step that is false whatever follows is explained as false.
+    """
 
     def __init__(
         self,
@@ -31,14 +35,30 @@ class Explainer:
         steps: Sequence[int],
         *,
         finish: bool = False,
+        certain: bool = False,
     ) -> None:
         self._evidence = Evidence(specification, formula, table, steps, finish)
-        self._costs = Costs(self._evidence)
+        self._certain = certain
         self._rank = {node: index for index, node in enumerate(reversed(self._evidence.nodes))}
 
     def explain(self, step: int) -> Claim:
-        root = self._evidence.root
-        top = Fact(root, self._evidence.value(root, step), Steps.between(step, step))
+        if not (self._certain and self._evidence.is_hidden_violation(step)):
+            return self._explain(self._costs, step)
+        claim = self._explain(self._costs_out_of_order, step)
+        claim.remarks[Remark.CERTAIN] = self._evidence.where(self._evidence.root, None).first
+        return claim
+
+    @cached_property
+    def _costs(self) -> Costs:
+        return Costs(self._evidence)
+
+    @cached_property
+    def _costs_out_of_order(self) -> Costs:
+        return Costs(self._evidence.out_of_order())
+
+    def _explain(self, costs: Costs, step: int) -> Claim:
+        root = costs.evidence.root
+        top = Fact(root, costs.evidence.value(root, step), Steps.between(step, step))
         # Parents go first, so that a node's turn comes when all that is asked of it is known.
         asked: dict[Formula, list[Fact]] = {root: [top]}
         turns = [(self._rank[root], root)]
@@ -47,7 +67,7 @@ class Explainer:
         while turns:
             _, node = heapq.heappop(turns)
             for group in _grouped(asked[node]):
-                claim, causes = self._claim(group[0]._replace(steps=Steps.union(f.steps for f in group)))
+                claim, causes = _claim(costs, group[0]._replace(steps=Steps.union(f.steps for f in group)))
                 answers.update(dict.fromkeys(group, claim))
                 unlinked.append((claim, causes))
                 for cause in causes:
@@ -58,14 +78,15 @@ class Explainer:
             claim.causes = list(dict.fromkeys(answers[cause] for cause in causes))
         return answers[top]
 
-    def _claim(self, fact: Fact) -> tuple[Claim, list[Fact]]:
-        if fact.value is None:
-            causes, remarks = waiting(self._costs, fact.node, fact.steps.first)
-        else:
-            causes, remarks = reasons(self._costs, fact.node, fact.value, fact.steps)
-        if rests_on_tolerance(self._evidence, fact):
-            remarks[Remark.TOLERANCE] = 0
-        return Claim(fact, remarks, readings(self._evidence, fact)), [each for each in causes if each.steps]
+
+def _claim(costs: Costs, fact: Fact) -> tuple[Claim, list[Fact]]:
+    if fact.value is None:
+        causes, remarks = waiting(costs, fact.node, fact.steps.first)
+    else:
+        causes, remarks = reasons(costs, fact.node, fact.value, fact.steps)
+    if rests_on_tolerance(costs.evidence, fact):
+        remarks[Remark.TOLERANCE] = 0
+    return Claim(fact, remarks, readings(costs.evidence, fact)), [each for each in causes if each.steps]
 
 
 def _grouped(facts: list[Fact]) -> list[list[Fact]]:

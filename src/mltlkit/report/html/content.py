@@ -11,8 +11,7 @@ import numpy as np
 
 from mltlkit.analysis.check.plan import Item, Plan
 from mltlkit.analysis.check.results import Finding, Result, Settings, TraceFile, times_at, trace_name
-from mltlkit.analysis.explain.evidence import steps_with
-from mltlkit.analysis.explain.steps import Steps
+from mltlkit.analysis.explain.evidence import steps_with, violated_steps
 from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Type
 from mltlkit.common.specification import Requirement
@@ -23,6 +22,7 @@ from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import STANDARD_INPUT
 from mltlkit.monitor_c.runs import Runs, run_runs
 from mltlkit.monitor_c.tables import read_table
+from mltlkit.monitor_c.tails import Tail
 from mltlkit.report import check
 from mltlkit.report.html.budget import Budget, encode
 from mltlkit.report.html.explanations import explanations
@@ -98,7 +98,7 @@ class Content:
         ids = range(tally.id - finding.item.is_contract, tally.id + finding.item.is_contract + 1)
         return {
             "name": finding.item.name,
-            "decided": self._result.steps - max(self._result.tallies[id].undecided for id in ids),
+            "decided": min(self._result.tallies[id].reported for id in ids),
             "status": check.status(tally).lower(),
             "counts": [tally.true, tally.false, tally.undecided],
             "intervals": tally.interval_count,
@@ -132,10 +132,11 @@ class Content:
         for finding, item in pairs:
             id = finding.item.id
             if finding.contract:
-                verified = self._steps(id + 1, True)
+                verified = steps_with(self._verdicts(id + 1)[0], True)
                 item["verified"] = timelines.fit(partial(marks, verified), len(verified.firsts))
             if finding.tally.false:
-                item["violations"] = timelines.fit(partial(marks, self._steps(id, False)), item["intervals"])
+                violated_on = violated_steps(*self._verdicts(id))
+                item["violations"] = timelines.fit(partial(marks, violated_on), item["intervals"])
                 item["explanations"] = outlines.spend(self._explain(finding.item, item, outlines.share))
 
     def _explain(self, checked: Item, item: dict[str, Any], size: int) -> dict[int, Any]:
@@ -149,20 +150,21 @@ class Content:
             self._explained.setdefault(series, []).extend(found)
         return found
 
-    def _steps(self, id: int, value: bool) -> Steps:
+    def _verdicts(self, id: int) -> tuple[Runs, Tail]:
         specification = self._plan.specification
         if specification is None:
-            return steps_with(self._all_runs[id], value)
+            return self._all_runs[id]
         # One at a time, as the runs of a thousand noisy requirements would fill the memory.
         alone = replace(specification, requirements=(Requirement(0, specification.requirements[id].formula),))
-        return steps_with(self._runs(Program(build_bytecode(alone)))[0], value)
+        return self._runs(Program(build_bytecode(alone)))[0]
 
     @cached_property
-    def _all_runs(self) -> list[Runs]:
+    def _all_runs(self) -> list[tuple[Runs, Tail]]:
         return self._runs(self._plan.program)
 
-    def _runs(self, program: Program) -> list[Runs]:
-        return run_runs(program, self._table, finish=self._settings.finish).verdicts
+    def _runs(self, program: Program) -> list[tuple[Runs, Tail]]:
+        outcome = run_runs(program, self._table, finish=self._settings.finish, tails=True)
+        return list(zip(outcome.verdicts, outcome.tails, strict=True))
 
     def _times(self, items: list[dict[str, Any]], size: int) -> dict[int, str]:
         """At both ends of the explained marks, and at round steps, which is where the axis has its ticks."""

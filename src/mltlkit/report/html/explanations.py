@@ -24,7 +24,7 @@ def explanations(
     """By step, for as many of `starts` as fit in `size` bytes."""
     nodes = sum(1 for _ in walk([formula]))
     steps = _chosen(starts, max(1, size // (_BYTES_PER_NODE * (nodes + 5))))
-    explainer = Explainer(specification, formula, table, steps, finish=finish)
+    explainer = Explainer(specification, formula, table, steps, finish=finish, certain=True)
     outliner = Outliner(specification)
     found = {}
     for step in steps:

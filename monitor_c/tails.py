@@ -1,0 +1,45 @@
+"""What is certain about the steps that are undecided when a trace ends. `host/tails.h` says how."""
+
+from array import array
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from mltlkit.monitor_c._native import ffi, lib
+from mltlkit.monitor_c.engine import Engine, owned
+
+
+class Stretches(NamedTuple):
+    """Steps, as edges: in turn the step on which a stretch begins and the step after it."""
+
+    edges: "array[int]"
+
+    @property
+    def steps(self) -> int:
+        return sum(self.edges[1::2]) - sum(self.edges[::2])
+
+    def intervals(self) -> Iterator[tuple[int, int]]:
+        """The first and last step of each stretch."""
+        edges = self.edges
+        return ((edges[at], edges[at + 1] - 1) for at in range(0, len(edges), 2))
+
+
+class Tail(NamedTuple):
+    """The undecided steps of one id that have their value whatever follows."""
+
+    false: Stretches
+    true: Stretches
+
+
+_NO_STEPS = Stretches(array("q"))
+
+
+def judge_tails(engine: Engine) -> list[Tail]:
+    """One for each id."""
+    tails = owned(lib.mltl_tails_new(engine.monitor), lib.mltl_tails_free)
+    return [Tail(_copy(each.false_edges), _copy(each.true_edges)) for each in tails.of[0 : tails.count]]
+
+
+def _copy(edges: Any) -> Stretches:
+    if not edges.count:
+        return _NO_STEPS
+    return Stretches(array("q", ffi.buffer(edges.items, 8 * edges.count)[:]))
