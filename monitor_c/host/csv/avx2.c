@@ -1,4 +1,13 @@
-/* Short decimals, four at a time, on processors that have AVX2. clean.c reads the same cells without it. */
+/* Short decimals, four at a time, on processors that have AVX2. clean.c reads the same cells without it,
+ * and explains the word tricks. Here each of four 64-bit lanes holds one cell. For the cell -12.5, with the
+ * lowest byte on the left:
+ *
+ *   tail        '7' '0' ',' '-' '1' '2' '.' '5'     the 8 bytes that end where the cell does
+ *   bytes        00  00  00  00  01  02  1E  05     ^ '0', without the `spare` bytes before the digits
+ *   marks        00  00  00  00  00  00  FF  00     these bytes are then cleared
+ *   unit         00  00  00  00  00  00  01  00     read as digits: 10, the divisor
+ *   before       FF  FF  FF  FF  FF  FF  00  00     unit - 1, or 0 with no mark
+ *   digits       00  00  00  00  00  01  02  05     the bytes `before` the mark, moved over it: 125 */
 #include "state.h"
 
 #ifdef MLTL_SSE2
@@ -22,7 +31,9 @@ AVX2 static inline __m256d join_digits(__m256i bytes) {
     __m256i pairs = _mm256_maddubs_epi16(bytes, _mm256_set1_epi16(1 << 8 | 10));
     __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
     __m256i whole = _mm256_add_epi64(_mm256_mul_epu32(fours, lanes(10000)), _mm256_srli_epi64(fours, 32));
-    __m256d offset = _mm256_set1_pd(0x1p52); /* whose lowest bit is worth 1 */
+    /* AVX2 cannot convert 64-bit ints. The lowest bit of the double 2^52 is worth 1, so OR adds `whole` to
+     * it. */
+    __m256d offset = _mm256_set1_pd(0x1p52);
     return _mm256_sub_pd(_mm256_or_pd(_mm256_castsi256_pd(whole), offset), offset);
 }
 
@@ -32,6 +43,7 @@ AVX2 uint64_t mltl_avx2_floats(const mltl_column_text *column, size_t first, siz
     for (size_t row = 0; row + 4 <= count; row += 4) {
         const uint32_t *a = in.ends + (first + row) * in.stride, *b = a + in.stride, *c = b + in.stride,
                        *d = c + in.stride;
+        /* In each lane, where the cell before ends and where this one does: 32 bits each. */
         __m256i bounds = load_four(a - 1, b - 1, c - 1, d - 1);
         __m256i head = load_four(in.text + (a[-1] + 1u), in.text + (b[-1] + 1u), in.text + (c[-1] + 1u),
                                  in.text + (d[-1] + 1u));
@@ -53,6 +65,7 @@ AVX2 uint64_t mltl_avx2_floats(const mltl_column_text *column, size_t first, siz
         bytes &= ~marks;
         __m256i unit = marks & _mm256_set1_epi8(1),
                 before = _mm256_sub_epi64(unit, lanes(1)) & ~is_zero(unit);
+        /* Not 1 to 8 characters; a byte above 9; a second mark; a mark at the very end. */
         __m256i faults = (spare & lanes(~7)) | _mm256_subs_epu8(bytes, _mm256_set1_epi8(9)) |
                          (unit & before) | _mm256_srli_epi64(marks, 56);
         done |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(is_zero(faults))) << row;

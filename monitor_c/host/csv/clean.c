@@ -1,28 +1,60 @@
-/* The second half of the quick path: reading outlined rows a column at a time, so that unused columns cost
- * nothing and each loop meets cells of one kind. It reports nothing: a bad row is left to careful.c. */
+/* The second half of the quick path: turning the cells that outline.c has found into values.
+ *
+ * It works a column at a time, so unused columns cost nothing and each loop meets cells of one type. It
+ * reports no errors: it stops before a row that it cannot read, and careful.c takes that row.
+ *
+ * Digits are handled eight at a time, one in each byte of a 64-bit word. The diagrams show a word's bytes in
+ * the order of the text, so the LOWEST byte is on the left, and `<< 8` moves every byte one place right. */
 #include "numbers.h"
 #include "state.h"
 
-#define ONES UINT64_C(0x0101010101010101)
+#define ONES UINT64_C(0x0101010101010101) /* ONES * b has b in every byte */
 
-/* Of 8 bytes from which '0' has been taken away, the lowest bit of each that was no digit. */
-static inline uint64_t find_non_digits(uint64_t bytes) {
-    return (((bytes & ONES * 0x7F) + ONES * (0x80 - 10)) | bytes) >> 7 & ONES;
-}
-
-/* The last `length` of 8 such bytes are the text, and the others are zero digits. */
+/* Loads 1 to 8 characters as digit values, aligned right. XOR with '0' turns '0'..'9' into 0..9, and any
+ * other character into 10 or more. The shift drops the text after the cell, and brings in leading zeros.
+ *
+ *   text, length 4     '1' '2' '.' '5' ',' '7' ',' '0'
+ *   ^ '0'               01  02  1E  05  1C  07  1C  00
+ *   << 32               00  00  00  00  01  02  1E  05 */
 static inline uint64_t load_digits(const char *at, size_t length) {
     return (mltl_load_8(at) ^ ONES * '0') << (64 - 8 * length);
 }
 
-/* Joins neighbouring digits, then pairs, then fours. */
-static inline uint32_t join_digits(uint64_t bytes) {
-    bytes = (bytes * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
-    bytes = (bytes * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
-    return (uint32_t)(bytes * (UINT64_C(10000) << 32 | 1) >> 32);
+/* Gives 1 in each byte that is no digit, and 0 in the others. Adding 0x76 carries a byte of 10 or more into
+ * its top bit. That bit is cleared first, so that no carry reaches the next byte, and put back afterwards.
+ *
+ *   bytes               00  00  00  00  01  02  1E  05
+ *   + 0x76              76  76  76  76  77  78  94  7B
+ *   top bit             00  00  00  00  00  00  01  00 */
+static inline uint64_t find_non_digits(uint64_t bytes) {
+    return (((bytes & ONES * 0x7F) + ONES * (0x80 - 10)) | bytes) >> 7 & ONES;
 }
 
-/* Appends a stretch of digits to `*value`. False if it holds anything else. */
+/* The number that eight digits spell. Each multiplication adds 10, 100 or 10000 times every group to the
+ * group on its right, all at once; the shift and the mask then keep every second sum. In decimal:
+ *
+ *   digits              1 | 2 | 3 | 4 | 5 | 6 | 7 | 8
+ *   pairs                  12 |    34 |    56 |    78
+ *   fours                        1234 |          5678
+ *   all                                      12345678 */
+static inline uint32_t join_digits(uint64_t digits) {
+    uint64_t pairs = (digits * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+    return (uint32_t)(fours * (UINT64_C(10000) << 32 | 1) >> 32);
+}
+
+/* Takes out the one byte in which `mark` has its 1, by moving the digits before it one place right.
+ *
+ *   bytes               00  00  00  00  01  02  1E  05
+ *   mark                00  00  00  00  00  00  01  00
+ *   mark - 1            FF  FF  FF  FF  FF  FF  00  00    the bytes before the mark
+ *   -(mark << 8)        00  00  00  00  00  00  00  FF    the bytes after it
+ *   result              00  00  00  00  00  01  02  05 */
+static inline uint64_t remove_mark(uint64_t bytes, uint64_t mark) {
+    return (bytes & (mark - 1)) << 8 | (bytes & -(mark << 8));
+}
+
+/* Appends `length` digits to `*value`, eight at a time. False if any character is no digit. */
 static inline bool add_digits(const char *at, size_t length, uint64_t *value) {
     while (length) {
         size_t count = length < 8 ? length : 8;
@@ -35,6 +67,11 @@ static inline bool add_digits(const char *at, size_t length, uint64_t *value) {
     return true;
 }
 
+static inline bool has_1_to(size_t most, size_t length) { return length >= 1 && length <= most; }
+
+/* Each quick_ function reads the plainest form of its type, and gives false for any other cell, good or
+ * bad. */
+
 static inline bool quick_bool(const char *at, size_t length, uint8_t *cell) {
     *cell = (uint8_t)(*at - '0');
     return length == 1 && *cell < 2;
@@ -44,13 +81,15 @@ static inline bool quick_int(const char *at, size_t length, int32_t *cell) {
     bool negative = *at == '-';
     uint64_t value = 0;
     length -= negative;
-    if (length - 1 >= 10 || !add_digits(at + negative, length, &value) || value > INT32_MAX) return false;
+    if (!has_1_to(10, length) || !add_digits(at + negative, length, &value) || value > INT32_MAX)
+        return false;
     *cell = negative ? -(int32_t)value : (int32_t)value;
     return true;
 }
 
+/* Digits with at most one mark, too long for one word. They must fit 64 bits, apart from a leading 0. */
 static bool long_decimal(const char *at, size_t length, char mark, double *value) {
-    if (length - 1 > MLTL_MAX_SHORT_DIGITS + 1) return false;
+    if (!has_1_to(MLTL_MAX_SHORT_DIGITS + 2, length)) return false;
     size_t whole = 0;
     while (mltl_is_digit(at[whole])) whole++;
     size_t decimals = whole < length ? length - whole - 1 : 0;
@@ -64,22 +103,23 @@ static bool long_decimal(const char *at, size_t length, char mark, double *value
 }
 
 static inline bool quick_float(const char *at, size_t length, char mark, double *cell) {
-    static const double signs[] = {1, -1};
+    static const double signs[] = {1, -1}; /* a branch on the sign would often be mispredicted */
     bool negative = *at == '-';
     at += negative;
     length -= negative;
-    if (length - 1 >= 8) {
+    if (!has_1_to(8, length)) {
         if (!long_decimal(at, length, mark, cell)) return false;
         *cell *= signs[negative];
         return true;
     }
-    uint64_t bytes = load_digits(at, length), other = find_non_digits(bytes);
+    uint64_t bytes = load_digits(at, length), non_digits = find_non_digits(bytes);
     unsigned decimals = 0;
-    if (other) {
-        unsigned place = mltl_lowest_bit(other);
-        if ((other & (other - 1)) || place == 56 || (char)(bytes >> place) != (mark ^ '0')) return false;
+    if (non_digits) {
+        unsigned place = mltl_lowest_bit(non_digits); /* 8 times the number of its byte */
+        bool is_alone = !(non_digits & (non_digits - 1)), is_last = place == 56;
+        if (!is_alone || is_last || (char)(bytes >> place) != (mark ^ '0')) return false;
         decimals = 7 - place / 8;
-        bytes = (bytes & (other - 1)) << 8 | (bytes & -(other << 8));
+        bytes = remove_mark(bytes, non_digits);
     }
     *cell = mltl_decimal(join_digits(bytes), decimals) * signs[negative];
     return true;
@@ -92,10 +132,12 @@ static inline __attribute__((always_inline)) bool quick_cell(mltl_type type, con
                               : quick_float(at, length, mark, (double *)cells + row);
 }
 
-/* Until a decimal mark is known, a digit stands in for it, and so matches none. */
+/* The decimal mark to accept. Until one is known this is a digit, which no non-digit can equal, so the first
+ * cell with a mark goes to careful.c. */
 static char mark_of(const mltl_reader *reader) { return reader->mark ? reader->mark : '0'; }
 
-/* For quotes, padding, words, exponents and held values, which need not slow down the other cells. */
+/* Reads a cell with quotes, padding, a word, an exponent or a held value. It is kept out of line, so that the
+ * loop over plain cells stays small. */
 static __attribute__((noinline)) bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row,
                                                    const char *at, const char *end) {
     if (end - at > 2 && *at == '"' && end[-1] == '"' &&
@@ -114,19 +156,21 @@ static __attribute__((noinline)) bool store_slowly(mltl_reader *reader, uint32_t
 static inline __attribute__((always_inline)) size_t read_column(mltl_reader *reader, uint32_t signal,
                                                                 mltl_type type, size_t rows) {
     uint32_t column = reader->column_of[signal];
+    /* Skipped if the cell starts with it: the space of ", ", or the line feed of the CRLF above. */
     char filler = reader->bare ? 0 : column ? ' ' : '\n';
     const mltl_column_text in = {reader->at, reader->cell_ends + column, reader->width, filler,
                                  mark_of(reader)};
     void *cells = (char *)reader->rows.columns[signal] + reader->rows.count * mltl_cell_bytes(type);
     for (size_t first = 0; first < rows; first += 64) {
         size_t count = rows - first < 64 ? rows - first : 64;
-        uint64_t left = UINT64_MAX >> (64 - count);
+        uint64_t left = UINT64_MAX >> (64 - count); /* a bit for each row that is still to be read */
 #ifdef MLTL_SSE2
         if (type == MLTL_FLOAT && reader->mark && __builtin_cpu_supports("avx2"))
             left &= ~mltl_avx2_floats(&in, first, count, (double *)cells + first);
 #endif
         for (; left; left &= left - 1) {
             size_t row = first + mltl_lowest_bit(left);
+            /* The cell starts after the end of the one before it, which is -1 for the very first. */
             const uint32_t *end = in.ends + row * in.stride;
             const char *at = in.text + (end[-1] + 1u);
             if (filler && *at == filler) at++;
@@ -141,6 +185,7 @@ static inline __attribute__((always_inline)) size_t read_column(mltl_reader *rea
 
 size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit) {
     size_t rows = mltl_outline_rows(reader, limit);
+    /* A bad cell cuts the batch short. What earlier columns stored past it is overwritten later. */
     for (uint32_t signal = 0; signal < reader->signal_count && rows; signal++) {
         switch (reader->signals[signal].type) {
         case MLTL_BOOL: rows = read_column(reader, signal, MLTL_BOOL, rows); break;

@@ -1,6 +1,11 @@
 /* The quickest path, for rows like 0,1,1,0 that differ from each other only in those digits.
  *
- * Each cell is then at a fixed distance from the one above it, so nothing is left to parse. */
+ * Each cell is then at a fixed distance from the one above it, so nothing is left to parse. With
+ * every 1 read as 0, the text repeats with the period of one row:
+ *
+ *   text        0 , 1 \n 1 , 1 \n 1 , 2 \n
+ *   form        0 , 0 \n 0 , 0 \n 0 , 2 \n
+ *   ^ above              0 0 0 0  0 0 2 0       two rows are good; a cell's value is its lowest bit */
 #include "state.h"
 
 enum { CHUNK = 64 /* bytes that are compared without a branch */ };

@@ -1,6 +1,14 @@
 /* The first half of the quick path: finding where the cells of plain rows end, 64 bytes at a time.
  *
- * Bare rows need no check for the end of the buffer, since a quote stands there. */
+ * Each 64 bytes become masks with a bit for each byte. The diagrams show bit 0, the first byte, on the left.
+ *
+ *   text          1 2 , 0 \n 7 , 1 \n
+ *   separators    0 0 1 0 0  0 1 0 0
+ *   feeds         0 0 0 0 1  0 0 0 1      cell_ends = 2, 4, 6, 8    line_ends = 4, 8
+ *
+ * A row has the right width if its last cell ends where its line does. "Bare" rows, which have no padding,
+ * quotes, returns or comments, take a shorter loop. That loop needs no check for the end of the buffer, since
+ * the quote that stands there is not bare. */
 #include "state.h"
 
 #ifdef MLTL_SSE2
@@ -23,7 +31,14 @@ static inline masks classify(const char *text, char separator) {
     return (masks){match(text, separator), match(text, '\n'), UINT64_MAX};
 }
 
-/* Writes in groups, past the last true entry, so that the loop's end is easy to predict. */
+/* Appends `base` plus the place of each 1 in `bits`. `bits & (bits - 1)` clears the lowest 1:
+ *
+ *   bits          0 0 1 0 1 0 1      writes base + 2
+ *   bits - 1      1 1 0 0 1 0 1
+ *   both          0 0 0 0 1 0 1      writes base + 4, and so on
+ *
+ * It writes `group` entries at a time, and so a few useless ones past the end, because a loop that nearly
+ * always runs the same number of times is predicted well. */
 static inline uint32_t *list_bits(uint32_t *out, uint32_t base, uint64_t bits, unsigned group) {
     uint32_t *end = out + mltl_count_bits(bits);
     for (; out < end; out += group)
@@ -39,7 +54,14 @@ static inline bool starts_oddly(const mltl_reader *reader, const char *row) {
     return *row == '#' || *row == '@';
 }
 
-/* The bytes that follow an odd number of quotes. */
+/* The bytes from an opening quote up to its closing one: each bit becomes the XOR of itself and all before
+ * it.
+ *
+ *   text          1 , " a , b " , 2
+ *   quotes        0 0 1 0 0 0 1 0 0
+ *   ^= << 1       0 0 1 1 0 0 1 1 0      each bit now covers 2 bytes,
+ *   ^= << 2       0 0 1 1 1 1 1 1 1      then 4,
+ *   ^= << 4       0 0 1 1 1 1 0 0 0      then 8, and so on to 64 */
 static inline uint64_t within(uint64_t quotes) {
     for (unsigned shift = 1; shift < 64; shift *= 2) quotes ^= quotes << shift;
     return quotes;
@@ -65,10 +87,21 @@ static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader,
     for (uint64_t quoted = 0, stops = 0; !stops && cell < enough; at += 64) {
         masks found = classifier(text + at, separator);
         uint64_t returns = match(text + at, '\r'), quotes = match(text + at, '"');
+        /* A line ends at a return, or at a feed with no return before it.
+         *
+         *   text           1 \r \n 2 \n
+         *   returns << 1   0 0  1  0 0
+         *   lines          0 1  0  0 1 */
         uint64_t lines = returns | (found.feeds & ~(returns << 1 | (at && text[at - 1] == '\r')));
         uint64_t ends = found.separators | lines;
         if (quotes | quoted) {
-            /* A cell with an even number of quotes ends where it would without them. */
+            /* A cell with an even number of quotes ends where it would without them. The scan stops at the
+             * first end that is inside quotes, or at the end of the buffer. `quoted` carries an open quote
+             * into the next 64 bytes.
+             *
+             *   text                   1 , " a , b " , 2
+             *   stops                  0 0 0 0 1 0 0 0 0
+             *   (stops - 1) & ~stops   1 1 1 1 0 0 0 0 0      the ends to keep */
             size_t left = (size_t)(reader->end - text) - at;
             uint64_t inside = within(quotes ^ quoted);
             quoted = inside >> 63;
@@ -80,6 +113,7 @@ static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader,
     }
     reader->bare = bare;
 
+    /* Counts the rows of the right width, up to a comment or an `@T` row. */
     size_t rows = 0, lines = (size_t)(line - line_ends), full = (size_t)(cell - cell_ends) / width;
     if (limit > lines) limit = lines;
     if (limit > full) limit = full;
