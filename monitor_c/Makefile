@@ -14,7 +14,8 @@ FLAGS = -std=c99 -O3 -Wall -Wextra -Werror -ffp-contract=off -fvisibility=hidden
 	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_RELEASE='"$(RELEASE)"'
 SANITIZERS = -O1 -g -DMLTL_ASSERTIONS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 # Limits low enough for a fuzzer's short inputs to cross them.
-FUZZ_FLAGS = -fsanitize=fuzzer-no-link -DMLTL_READ_BYTES=4096u -DMLTL_MAX_LINE_BYTES=1000u -DMLTL_MAX_COLUMNS=200u
+FUZZ_FLAGS = -fsanitize=fuzzer-no-link -DMLTL_READ_BYTES=4096u -DMLTL_MAX_LINE_BYTES=1000u -DMLTL_MAX_COLUMNS=200u \
+	-DMLTL_SURVEYED_ROWS=2u
 
 LIBRARY := $(filter-out host/main.c,$(wildcard core/*.c host/*.c host/*/*.c))
 OBJECTS := $(LIBRARY:%.c=$(BUILD)/%.o)

@@ -104,6 +104,8 @@ def open_trace(
         descriptor = os.dup(0) if piped else os.open(path, os.O_RDONLY)
     except OSError as error:
         raise TraceError(f"{name}: {error.strerror}") from None
+    except ValueError:
+        raise TraceError(f"{name!r}: error: a file's name cannot hold a NUL character") from None
     try:
         yield Reader(name, descriptor, signals, holds(missing), block_rows)
     finally:

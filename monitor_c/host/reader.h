@@ -6,13 +6,15 @@
 #include "mltl_names.h"
 #include "rows.h"
 
-/* A build may set all three of these lower, as the fuzzers' does. */
+/* A build may set all four of these lower, as the fuzzers' does. */
 #ifndef MLTL_READ_BYTES
 /* The most that one supply may bring: few enough to be parsed while they are still in the cache. */
 #define MLTL_READ_BYTES 131072u
 /* Limits a row, and also all the text above the first row. */
 #define MLTL_MAX_LINE_BYTES 4194304u
 #define MLTL_MAX_COLUMNS 262144u
+/* How many rows are searched, in all their columns, for a number that shows the decimal mark. */
+#define MLTL_SURVEYED_ROWS 100u
 #endif
 
 typedef struct mltl_reader mltl_reader;
@@ -46,6 +48,9 @@ const mltl_rows *mltl_reader_rows(const mltl_reader *reader);
 
 /* After a failure: the whole message, with file and line. */
 const char *mltl_reader_error(const mltl_reader *reader);
+
+/* At the end: the whole message about a number whose reading is in doubt, or NULL. */
+const char *mltl_reader_warning(mltl_reader *reader);
 
 /* After the start: a signal's column, and the column with any heading. If there is no such heading, the
  * reader fails and the answer is MLTL_NO_COLUMN. */

@@ -256,3 +256,34 @@ def test_the_manual_lists_the_whole_surface(spec):
     objects = {"mltlkit": mltlkit, "spec": spec, "monitor": spec.monitor()}
     names = [f"{owner}.{name}" for owner, thing in objects.items() for name in dir(thing) if name[0] != "_"]
     assert [name for name in names if name not in manual] == []
+
+
+@pytest.mark.parametrize("kind", [list, tuple])
+def test_a_masked_element_in_a_list_is_missing(kind):
+    spec = mltlkit.compile("INPUT x: float; FTSPEC x > 0.5;")
+    trace = {"x": kind([1.0, np.ma.masked])}
+    with pytest.raises(mltlkit.TraceError, match="row 1: error: column 'x': the value is missing"):
+        spec.run(trace)
+    assert spec.run(trace, missing="hold")[0].tolist() == [True, True]
+
+
+@pytest.mark.parametrize("formula", ["a0", "a1"])
+def test_a_frames_index_is_not_an_atom(formula):
+    frame = pytest.importorskip("pandas").DataFrame({"Unnamed: 0": [0, 1], "p": [1, 1], "q": [0, 0]})
+    with pytest.raises(mltlkit.TraceError, match="column 0 has no name, so it may be an index"):
+        mltlkit.compile(formula, language="mltl").run(frame)
+
+
+@pytest.mark.parametrize(("library", "make"), [("polars", "DataFrame"), ("pyarrow", "table")])
+def test_polars_frames_and_arrow_tables(library, make):
+    make = getattr(pytest.importorskip(library), make)
+    spec = mltlkit.compile(
+        "ENUM E: {Park, Drive}; INPUT x: float; p: bool; g: E; FTSPEC x > 0.5; p; g == Park;"
+    )
+    table = make({"X": [1.0, None, 0.0], "p": [True, None, False], "g": ["Drive", "Park", None]})
+    verdicts = [each.tolist() for each in spec.run(table, missing="hold").values()]
+    assert verdicts == [[True, True, False], [True, True, False], [False, True, True]]
+    with pytest.raises(mltlkit.TraceError, match="row 1: error: column 'x': the value is missing"):
+        spec.run(table)
+    atoms = mltlkit.compile("a1", language="mltl")
+    assert atoms.run(make({"p": [0, 0], "q": [1, 0]}))[0].tolist() == [True, False]

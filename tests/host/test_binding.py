@@ -1,8 +1,12 @@
 """How signals find their columns, with a header and without."""
 
+import random
+import re
+
 import pytest
 
 from mltlkit import TraceError
+from mltlkit.api.keys import Keys
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.operators import Type
 from mltlkit.monitor_c.lookup import cells_at, header_columns, lines_around
@@ -24,6 +28,9 @@ ROWS = "1,2\n3,4\n"
         *((binding, above + ROWS, STRAIGHT) for binding in Binding for above in ("", "# a comment\n\n")),
         *((binding, "1,0;2,0;a, b\n3;4;c\n", STRAIGHT) for binding in Binding),
         *((binding, "1,2,a; b\n3,4,c\n", STRAIGHT) for binding in Binding),
+        *((binding, " 1  2\n3 4 \n", STRAIGHT) for binding in Binding),
+        (Binding.ATOM, "p q\n1 2\n3 4\n", STRAIGHT),
+        (Binding.ATOM, "p,q\nm/s,V\n" + ROWS, STRAIGHT),
         (Binding.NAME, "Rate,100,Hz\na1,a0\n" + ROWS, CROSSED),
         (Binding.COLUMN, "a1,a0\n" + ROWS, STRAIGHT),
         (Binding.COLUMN, "Title,\nx,y\n" + ROWS, STRAIGHT),
@@ -44,6 +51,7 @@ def test_columns_are_found(binding, text, expected, tmp_path):
     [
         (Binding.NAME, "# p,q\n" + ROWS, "1: error: column 'a0' is missing from the header"),
         (Binding.ATOM, "a0,q\n" + ROWS, "1: error: column 'a1' is missing .* all the atoms or none"),
+        (Binding.ATOM, "Unnamed: 0,p,q\n0,1,2\n", "1: error: column 0 has no name, so it may be an index"),
         (Binding.COLUMN, "1\n2\n", r"1: error: column 1 \(signal 'a1'\) is missing: .* columns 0 to 0"),
         (Binding.COLUMN, "1,2\n3\n", "2: error: the row is too short: .* the first row has 2"),
         (Binding.COLUMN, ";,\n", "1: error: the first row has no values"),
@@ -56,7 +64,7 @@ def test_columns_are_found(binding, text, expected, tmp_path):
         (Binding.COLUMN, "#DIV/0!,2\n" + ROWS, "1: error: .* '#DIV/0!' is not an int"),
         (Binding.COLUMN, ",2\n" + ROWS, "1: error: .* the cell is empty"),
         (Binding.COLUMN, "p,q\nyes,no\n" + ROWS, "2: error: column 'p': 'yes' is not an int"),
-        (Binding.COLUMN, "yes,no\nno,no\n", "2: error: .* 'no' is not an int"),
+        (Binding.COLUMN, "yes,no\nno,no\n", "2: error: a second header has 'no' in place of column 'yes'"),
     ],
 )
 def test_doubt_is_reported(binding, text, message, tmp_path):
@@ -75,6 +83,67 @@ def test_case_decides_nothing_between_signals_that_differ_in_it(tmp_path):
     assert read(tmp_path, "P,p\n1,0\n", signals) == {"p": [False], "P": [True]}
     with pytest.raises(TraceError, match="column 'P' is missing"):
         read(tmp_path, "p,q\n1,0\n", signals)
+
+
+@pytest.mark.parametrize("heading", ["Link Up", "link-up", "LinkUp", "LINK_UP", "link - up"])
+def test_a_heading_in_another_style(heading, tmp_path):
+    signal = Signal("link_up", Type.BOOL)
+    assert read(tmp_path, f"t,{heading}\n0,1\n", [signal]) == {"link_up": [True]}
+    assert Keys(["t", heading], [signal], "").find(signal) == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "header", "expected"),
+    [
+        (["link_up"], "link-up,Link_Up", [1]),
+        (["link_up", "linkUp"], "LINKUP,LINK_UP", [1, 0]),
+        (["link_up", "linkup"], "link up,t", "is missing"),
+        (["link_up"], "link up,link-up", "is named twice"),
+        (["a1_1"], "a11,t", "is missing"),
+        (["x"], "-x,t", "is missing"),
+    ],
+)
+def test_style_decides_only_where_nothing_else_fits(names, header, expected, tmp_path):
+    signals = [Signal(name, Type.INT) for name in names]
+    path = save(tmp_path, header + "\n1,2\n")
+
+    def in_a_mapping():
+        keys = Keys(header.split(","), signals, "")
+        if None in (found := [keys.find(signal) for signal in signals]):
+            raise keys.missing(signals[0])
+        return found
+
+    for find in (lambda: list(header_columns(path, signals).values()), in_a_mapping):
+        if isinstance(expected, list):
+            assert find() == expected
+        else:
+            with pytest.raises(TraceError, match=expected):
+                find()
+
+
+def suggested(folder, name, headings):
+    """By the C reader, and by Python."""
+    signal = Signal(name, Type.INT)
+    with pytest.raises(TraceError) as caught:
+        read(folder, ",".join(headings) + "\n" + ",".join("1" * len(headings)) + "\n", [signal])
+    messages = caught.value, Keys(headings, [signal], "").missing(signal)
+    return [set(re.findall("'(.*?)'", str(each).partition("did you mean")[2])) for each in messages]
+
+
+def test_names_that_are_about_equally_near_are_all_listed(tmp_path):
+    buses = ["3.3V_Power_Good", "5V_Power_Good"]
+    assert suggested(tmp_path, "FiveV_Power_Good", ["time", *buses]) == [set(buses)] * 2
+
+
+def test_the_reader_suggests_what_python_does(tmp_path):
+    chance = random.Random(1)
+    counts = set()
+    for _ in range(300):
+        name, *headings = {"".join(chance.choices("abcd", k=chance.randint(3, 9))): 0 for _ in range(4)}
+        in_c, in_python = suggested(tmp_path, name, [*headings[1:], headings[0] + " (m)"])
+        assert in_c == in_python
+        counts.add(len(in_c))
+    assert counts == {0, 1, 2, 3}
 
 
 def test_five_thousand_columns(tmp_path):

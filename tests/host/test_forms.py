@@ -1,11 +1,14 @@
 """Each form of a trace gives the clean file's values and verdicts, and each fault its message."""
 
 import os
+import random
 
 import numpy as np
 import pytest
 
 import mltlkit
+from mltlkit.common.formula import Signal
+from mltlkit.common.operators import Type
 from mltlkit.monitor_c._native import lib
 from support.traces import CLEAN, COLUMNS, FAULTS, FORMS, HEADER, SPEC, read, save
 
@@ -51,6 +54,80 @@ def test_unreadable_paths(spec, tmp_path):
         spec.run(tmp_path / "absent.csv")
     with pytest.raises(mltlkit.TraceError, match="Is a directory"):
         spec.run(tmp_path)
+    with pytest.raises(mltlkit.TraceError, match="cannot hold a NUL"):
+        spec.run("a\0b")
+
+
+def test_a_binary_file_is_called_one_even_if_it_spells_a_name(tmp_path):
+    chance = random.Random(2)
+    for name in ("x", "altitude"):
+        for size in (300, 5_000, 200_000):
+            with pytest.raises(mltlkit.TraceError, match=":1: error: this is not CSV text but a binary file"):
+                read(tmp_path, chance.randbytes(size), [Signal(name, Type.FLOAT)])
+
+
+PLAIN_ROWS = "7\t900\n" * 500
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "expected"),
+    [
+        *((kind, "time\trpm\n0.1\t900\n0.2\t3,000\n", ":3: .*mixes") for kind in (Type.INT, Type.FLOAT)),
+        *((kind, "t;rpm;v\n0,1;900;1,5\n0,2;3.000;1,5\n", ":3: .*mixes") for kind in (Type.INT, Type.FLOAT)),
+        *((kind, 't,rpm\n"0,1",900\n"0,2",3.000\n', ":3: .*mixes") for kind in (Type.INT, Type.FLOAT)),
+        *((kind, "t;rpm\n0,1;900\n0,2;3,000\n", 3) for kind in (Type.INT, Type.FLOAT)),
+        *((kind, "t,rpm\n1,900\n2,3.000\n", 3) for kind in (Type.INT, Type.FLOAT)),
+        (Type.INT, "t\trpm\n1\t900\n2\t3,000\n", ":3: .*no other cell shows"),
+        (Type.INT, "t;rpm\n1;3.000\n", ":2: .*no other cell shows"),
+        (Type.INT, "t\trpm\n" + PLAIN_ROWS + "2\t3,000\n", ":502: .*no other cell shows"),
+        (Type.INT, "t\trpm\n" + PLAIN_ROWS + "2,5\t3,000\n", 3),
+        (Type.INT, "t\trpm\n0.5\t3,0\n" + PLAIN_ROWS + "2\t3,000\n", ":503: .*mixes"),
+        (Type.FLOAT, "t\trpm\n0\t3,000\n0.1\t900\n", ":2: .*'3,000' is ambiguous: line 3 has the other"),
+        (Type.FLOAT, "t\trpm\n" + PLAIN_ROWS + "0\t3,000\n0.1\t900\n", ":502: .*line 503 has the other"),
+        (Type.FLOAT, "t\trpm\n1.250\t3,000\n", ":2: .*mixes"),
+        (Type.FLOAT, "km\trpm\n1,234,567\t3,000\n", ":2: .*mixes"),
+        (Type.FLOAT, "version\trpm\n1.5\t2,5\n1.5\t3,125\n", 3.125),
+        (Type.FLOAT, "day;rpm\n01.03.2024;3,125\n", 3.125),
+    ],
+)
+def test_thousands_are_never_read_as_decimals(kind, text, expected, tmp_path):
+    signals = [Signal("rpm", kind)]
+    if isinstance(expected, str):
+        with pytest.raises(mltlkit.TraceError, match=expected):
+            read(tmp_path, text, signals)
+    else:
+        assert read(tmp_path, text, signals)["rpm"][-1] == expected
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "# t, temp, rpm (1/min)",
+        "# t,temp,speed",
+        "# t,temp,rpm,extra",
+        "# t,temp",
+        "## T (s), Temp (C), RPM (1/min)",
+        "# seconds,celsius,speed",
+        "#t,temp,speed",
+        "t,temp,speed",
+    ],
+)
+def test_a_changed_second_header_is_refused(second, tmp_path):
+    with pytest.raises(mltlkit.TraceError, match=":3: error: a second header"):
+        read(tmp_path, f"# t,rpm,temp\n0,900,20\n{second}\n1,20,3000\n", [Signal("rpm", Type.INT)])
+
+
+@pytest.mark.parametrize("word", ["Total", '"SUM"', "average:"])
+def test_a_row_of_totals_after_many_plain_rows(word, tmp_path):
+    signals = [Signal("x", Type.FLOAT)]
+    with pytest.raises(mltlkit.TraceError, match=r":502: .* sums up the others"):
+        read(tmp_path, "t,x\n" + "1,2.5\n" * 500 + f"{word},1250\n", signals)
+    assert read(tmp_path, "mode,x\n" + "part,2.5\n" * 500 + f"{word},3\n", signals)["x"][-1] == 3
+
+
+def test_a_unit_may_be_a_signals_name(tmp_path):
+    text = "t,rpm,target\ns,rpm,rpm\n0,900,1000\n"
+    assert read(tmp_path, text, [Signal("rpm", Type.INT)]) == {"rpm": [900]}
 
 
 def test_lines_are_counted_across_reads_and_paths(tmp_path):
@@ -68,7 +145,7 @@ def test_the_limit_on_a_line(tmp_path):
     with pytest.raises(
         mltlkit.TraceError, match=":5: error: the quoted cell that opens here is never closed"
     ):
-        read(tmp_path, CLEAN + '"' + "1.5,1,3,0\n" * (limit // 9))
+        read(tmp_path, CLEAN + '"' + "some text\n" * (limit // 9))
 
 
 def test_endless_input_without_a_line_end_is_refused(spec):

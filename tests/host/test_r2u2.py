@@ -138,6 +138,14 @@ def test_each_row_is_answered_at_once_and_ctrl_c_is_quiet(r2u2, line_end, spec):
         assert (process.wait(PATIENCE), process.stderr.read()) == (-signal.SIGINT, b"")
 
 
+def test_a_stray_quote_ends_a_live_stream_at_the_next_row(r2u2, spec):
+    with start(r2u2, spec) as process:
+        process.stdin.write(b'alt,armed,count,gear,note\n1,1,1,0,"oops\n500,0,1,0,\n')
+        process.stdin.flush()
+        assert process.wait(PATIENCE) == 2
+        assert b":2: error: a quote opens a cell here and is never closed" in process.stderr.read()
+
+
 def test_a_closed_pipe_ends_quietly(r2u2, spec, tmp_path):
     with start(r2u2, spec, save(tmp_path, long_trace())) as process:
         next_output(process)

@@ -75,6 +75,22 @@ FORMS = {
     "points in ints and bools": HEADER + "0.001,1.0,3.0,0.0\n120.5,0.0,-2e1,7.\n5.0,1.00,+1,07\n",
     "spellings of floats": HEADER + "1e-3,1,3,0\n+1.205E2,0,-20,7\n5,1,1,7\n",
     "members by name": HEADER + '0.001,1,3,Park\n120.5,0,-20,"Drive"\n5.0,1,1, DRIVE\n',
+    "hexadecimal": HEADER + "0.001,0x1,0x03,0\n120.5,0,-0x14,0X7\n5.0,1,1,7\n",
+    "units": HEADER + "m/s²,bool,1/min,-\n" + ROWS,
+    "units in brackets": HEADER + "[furlong],[-],(n),\n" + ROWS,
+    "no units": HEADER + ",-,-,-\n" + ROWS,
+    "units in a comment": HEADER + "# m,bool,rpm,enum\n" + ROWS,
+    "logs joined": HEADER + "m,,,\n" + ROWS.replace("5.0", "\ufeff" + HEADER + "m,,,\n5.0"),
+    "prose about a signal": CLEAN.replace("5.0", "# alt, as it happens, was high, briefly\n5.0"),
+    "bars": CLEAN.replace(",", "|"),
+    "markdown": each_line(
+        HEADER + "---,:--,--:,---\n" + ROWS, lambda line: f"| {line.replace(',', ' | ')} |"
+    ),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": "Flight 7\n" + each_cell(HEADER + "m,-,-,-\n" + ROWS, "{:>8}").replace(",", ""),
+    "spaces, decimal commas": CLEAN.replace(",", " ").replace(".", ","),
+    "spaces, quotes": with_column('"a b"', "c", '""').replace(",", "  ").replace("\n", " \r\n"),
+    "titles with spaces": "alt armed count gear and more\nRun 7\n" + CLEAN,
     "stamps": HEADER + '@0 0.001,1,3,0\n@1 "120.5",0,-20,7\n"@2 5.0",1,1,7\n',
 }
 
@@ -108,6 +124,25 @@ FAULTS = {
     "text for a float": (third_line("high,1,3,0"), "3: error: column 'alt': 'high' is not a float"),
     "two points": (third_line("1.2.3,1,3,0"), "3: error: column 'alt': '1.2.3' is not a float"),
     "grouped digits": (third_line('"1,234",1,3,0'), "3: error: column 'alt': '1,234' is not a float"),
+    **{
+        f"thousands in {cell}": (
+            third_line(f'1.0,1,"{cell}",0'),
+            f"3: error: column 'count': '{cell}' is not an int: it seems to have a thousands separator",
+        )
+        for cell in ("1,200", "-1.200.000", "1 200", "1'200", "1\u202f200", "1,200.0")
+    },
+    "decimal comma": (third_line('"1,5",1,3,0'), "3: error: column 'alt': '1,5' has a decimal comma"),
+    "hexadecimal too large": (
+        third_line("1.0,1,0xFFFFFFFF,0"),
+        "3: error: column 'count': '0xFFFFFFFF' is out",
+    ),
+    "units among the rows": (third_line("m,bool,rpm,-"), "3: error: column 'alt': 'm' is not a float"),
+    "totals": (with_column("1", "2", "Total", first=True), "4: error: 'Total' starts a row that sums up"),
+    "damaged first row": (HEADER + "ERR,ERR,ERR,V\n" + ROWS, "2: error: column 'alt': 'ERR' is not a float"),
+    "empty cell among spaces": (
+        third_line("1.0,,3,0").replace(",", " "),
+        "3: error: the row is too short: it has 3 cells and the header has 4; it ends before column 'gear'",
+    ),
     "spreadsheet error": (third_line("#N/A,1,3,0"), "3: error: column 'alt': '#N/A' is not a float"),
     "control bytes": (third_line("\x1b\udcff,1,3,0"), r"3: error: column 'alt': '\x1b\xff' is not a float"),
     "2 for a bool": (third_line("1.0,2,3,0"), "3: error: column 'armed': '2' is not a bool"),

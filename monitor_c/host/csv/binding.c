@@ -5,6 +5,8 @@
 
 #include "state.h"
 
+static const double NEAR_ENOUGH = 0.5;
+
 mltl_text mltl_first_heading(mltl_text cell) {
     /* A spreadsheet that quotes every cell puts the header's `#` inside the quotes. */
     if (!cell.quoted || !cell.length || *cell.text != '#') return cell;
@@ -35,6 +37,11 @@ static bool is_wanted(const mltl_reader *reader, mltl_text heading) {
 }
 
 static void fail_to_find(mltl_reader *reader, mltl_text name) {
+    if (!reader->header && !reader->width) {
+        mltl_fail(reader, 1, "column %s is missing: the trace has no header and no rows",
+                  mltl_show(name).text);
+        return;
+    }
     if (!reader->header) {
         mltl_fail(reader, reader->header_line,
                   "column %s is missing: the trace has no header above its first line of values; add one, "
@@ -42,29 +49,25 @@ static void fail_to_find(mltl_reader *reader, mltl_text name) {
                   mltl_show(name).text);
         return;
     }
-    mltl_text nearest = {0};
-    size_t fewest = SIZE_MAX;
+    mltl_nearest nearest = {.word = name};
     for (size_t i = 0; i < reader->headings.count; i++) {
         mltl_text heading = reader->headings.items[i].text;
-        size_t edits = mltl_name_distance(name, heading);
-        if (edits < fewest && heading.length && !is_wanted(reader, heading)) {
-            fewest = edits;
-            nearest = heading;
-        }
+        if (heading.length && !is_wanted(reader, heading)) mltl_offer_name(&nearest, heading);
     }
-    bool close = fewest <= (name.length + 1) / 3 + 1;
+    size_t near = mltl_count_near(&nearest, NEAR_ENOUGH);
     mltl_fail(reader, reader->header_line, "column %s is missing from the header%s%s%s", mltl_show(name).text,
-              close          ? "; did you mean "
-              : nearest.text ? "; the nearest name is "
-                             : "",
-              nearest.text ? mltl_show(nearest).text : "", close ? "?" : "");
+              near            ? "; did you mean "
+              : nearest.count ? "; the nearest name is "
+                              : "",
+              mltl_show_names(nearest.names, near ? near : nearest.count > 0).text, near ? "?" : "");
 }
 
-/* Whether another signal's heading differs from this one only in case. */
-static bool has_rival(const mltl_reader *reader, mltl_text name) {
+/* Whether another signal's heading would be taken for this one. */
+static bool has_rival(const mltl_reader *reader, mltl_text name, mltl_likeness likeness) {
     mltl_names named = mltl_find_names(reader->wanted, name);
     for (size_t i = 0; i < named.count; i++)
-        if (!mltl_same_text(named.items[i].text, name)) return true;
+        if (mltl_alike(named.items[i].text, name, likeness) && !mltl_same_text(named.items[i].text, name))
+            return true;
     return false;
 }
 
@@ -72,11 +75,11 @@ uint32_t mltl_reader_find(mltl_reader *reader, const char *heading) {
     mltl_text name = mltl_text_of(heading);
     mltl_names alike = mltl_find_names(reader->headings, name);
     const mltl_name *first = NULL, *second = NULL;
-    for (size_t i = 0; i < alike.count && !second; i++)
-        if (mltl_same_text(alike.items[i].text, name)) *(first ? &second : &first) = &alike.items[i];
-    if (!first && alike.count && !has_rival(reader, name)) {
-        first = alike.items;
-        second = alike.count > 1 ? first + 1 : NULL;
+    for (int likeness = MLTL_EXACTLY; likeness <= MLTL_BUT_FOR_STYLE && !first; likeness++) {
+        if (has_rival(reader, name, (mltl_likeness)likeness)) break;
+        for (size_t i = 0; i < alike.count && !second; i++)
+            if (mltl_alike(alike.items[i].text, name, (mltl_likeness)likeness))
+                *(first ? &second : &first) = &alike.items[i];
     }
     if (!first) fail_to_find(reader, name);
     if (second)
@@ -104,6 +107,16 @@ static bool names_atoms(mltl_reader *reader) {
     return named != NULL;
 }
 
+/* pandas writes its index under an empty heading, and calls that column Unnamed: 0 when it reads it back. */
+static bool starts_with_index(const mltl_reader *reader) {
+    const char *const names[] = {"", "Unnamed: 0"};
+    for (size_t i = 0; i < 2; i++) {
+        mltl_names found = mltl_find_names(reader->headings, mltl_text_of(names[i]));
+        if (found.count && found.items->index == 0) return true;
+    }
+    return false;
+}
+
 mltl_reading mltl_bind_signals(mltl_reader *reader) {
     bool atoms_by_name = names_atoms(reader);
     for (uint32_t i = 0; i < reader->signal_count && !reader->failed; i++) {
@@ -112,6 +125,10 @@ mltl_reading mltl_bind_signals(mltl_reader *reader) {
                                                          : signal->binding == MLTL_BIND_ATOM && atoms_by_name;
         by_name |= signal->column == MLTL_NO_COLUMN;
         reader->column_of[i] = by_name ? mltl_reader_find(reader, signal->header) : signal->column;
+        if (!by_name && signal->binding == MLTL_BIND_ATOM && starts_with_index(reader))
+            mltl_fail(reader, reader->header_line,
+                      "column 0 has no name, so it may be an index, which would be read as a0 and shift "
+                      "every atom; save the trace without it, or name the columns a0, a1 and so on");
         /* The width is 0 if the trace has neither header nor rows. */
         if (!by_name && reader->width && signal->column >= reader->width)
             mltl_fail(reader, reader->header_line,

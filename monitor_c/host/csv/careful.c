@@ -40,17 +40,6 @@ static mltl_reading pass(mltl_reader *reader, const char *end, uint32_t line_bre
     return MLTL_READ_READY;
 }
 
-/* Joined logs repeat their `#` header. It is a comment only if it leaves every signal where it was. */
-static mltl_reading check_repeated_header(mltl_reader *reader) {
-    for (uint32_t column = 0; column < reader->width; column++) {
-        mltl_names named = mltl_find_names(reader->wanted, reader->cells[column]);
-        if (named.count == 1 && reader->column_of[named.items->index] != column)
-            return mltl_fail(reader, reader->line, "a second header moves column %s; a trace has one header",
-                             mltl_show(named.items->text).text);
-    }
-    return MLTL_READ_READY;
-}
-
 /* A spreadsheet shows a number that is too wide for its column as ####, and may export that. */
 static bool starts_with_overflow(const mltl_reader *reader, const char *hash, const char *end) {
     const char *at = hash;
@@ -60,10 +49,13 @@ static bool starts_with_overflow(const mltl_reader *reader, const char *hash, co
 
 /* A `#` may also begin a cell, such as #12 or #N/A, and skipping that row would shift time. */
 static bool is_comment(mltl_reader *reader, const char *hash, const char *end) {
-    if (split(reader, mltl_scan(hash + 1, end, reader->separator)).width != reader->width) return true;
-    if (hash + 1 < end && !strchr(" \t#", hash[1])) return false;
-    if (check_repeated_header(reader) == MLTL_READ_READY &&
-        reads_as_row(reader, hash, end, starts_with_overflow(reader, hash, end)))
+    const char *text = hash;
+    while (text < end && *text == '#') text++;
+    size_t width = split(reader, mltl_scan(text, end, reader->separator)).width;
+    if (width == reader->width && hash + 1 < end && !strchr(" \t#", hash[1])) return false;
+    bool is_header;
+    if (mltl_check_second_header(reader, width, true, &is_header) == MLTL_READ_READY && !is_header &&
+        width == reader->width && reads_as_row(reader, hash, end, starts_with_overflow(reader, hash, end)))
         mltl_fail(reader, reader->line,
                   "this line is ambiguous: it starts like a comment but reads as a row; "
                   "delete it, or put its first cell in quotes");
@@ -97,7 +89,7 @@ static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *
     if (at == 1 || at < stamp.length)
         return mltl_fail(reader, reader->line, "%s is not a step: write @, a whole number and a space",
                          mltl_show(stamp).text);
-    if (stamp.text[at] == reader->separator && !is_first_column_needed(reader))
+    if (stamp.text[at] == reader->separator && reader->separator != ' ' && !is_first_column_needed(reader))
         return mltl_fail(reader, reader->line,
                          "%s is ambiguous: it may be a step or the first column's text; put a space "
                          "after a step",
@@ -113,6 +105,7 @@ static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *
 /* Makes a row of `reader->cells`. */
 static mltl_reading add_row(mltl_reader *reader, uint64_t line, uint64_t last_step) {
     if (last_step >= MLTL_MAX_STEPS) return mltl_fail(reader, line, "the step is past the limit of 2^62 - 1");
+    if (reader->marks.rows_to_survey && mltl_survey_row(reader) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
     for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
         mltl_text cell = reader->cells[reader->column_of[signal]];
         mltl_cell_status status = mltl_store_cell(reader, signal, reader->rows.count, cell, true);
@@ -137,13 +130,59 @@ static bool swallows_rows(mltl_reader *reader, const char *start, const char *fi
            reads_as_row(reader, second, mltl_line_end(second, reader->end), 0);
 }
 
+/* The number of the first whole line between `first_end` and `end` that reads as a row, or 0. Text inside a
+ * quote is never that regular, and a live stream may not end for hours. */
+static uint64_t find_quoted_row(mltl_reader *reader, const char *first_end, const char *end) {
+    uint64_t line = reader->line;
+    for (const char *line_end = first_end;;) {
+        const char *start = mltl_next_line(line_end, end);
+        line++;
+        if ((line_end = mltl_line_end(start, end)) == end) return 0;
+        start += find_stamp(reader, start, line_end).length;
+        if (start < line_end && reads_as_row(reader, start, line_end, 0)) return line;
+    }
+}
+
+/* Whether the line in `reader->cells`, which `scanner` would walk again, holds units or repeats the
+ * header. */
+static bool continues_header(mltl_reader *reader, mltl_scanner scanner, size_t width) {
+    if (!reader->header || !reader->signal_count) return false;
+    bool is_under_header = !reader->steps || reader->line == reader->second_header_line + 1;
+    if (is_under_header && mltl_is_row_of_units(reader, scanner)) return true;
+    /* One good cell rules out nearly every row. */
+    uint32_t column = reader->column_of[0];
+    if (column < width && reader->cells[column].length) {
+        mltl_text cell = reader->cells[column];
+        if (mltl_is_digit(cell.text[0]) && mltl_is_digit(cell.text[cell.length - 1])) return false;
+        if (mltl_check_cell(reader, 0, cell) == MLTL_CELL_FINE) return false;
+    }
+    mltl_text *first = reader->cells, whole = *first;
+    size_t mark = first->length >= 3 && !memcmp(first->text, "\xEF\xBB\xBF", 3) ? 3 : 0;
+    mark += first->length > mark && first->text[mark] == '#';
+    const char *name = mltl_skip_padding(first->text + mark, first->text + first->length, ',');
+    *first = (mltl_text){name, first->length - (size_t)(name - first->text), first->quoted};
+    bool is_header;
+    mltl_check_second_header(reader, width, false, &is_header);
+    *first = whole;
+    if (is_header) reader->second_header_line = reader->line;
+    return is_header || reader->failed;
+}
+
 static mltl_reading read_row(mltl_reader *reader, const char *start, const char *first_end) {
     mltl_text stamp = find_stamp(reader, start, first_end);
     start += stamp.length;
     mltl_scanner scanner = mltl_scan(start, reader->end, reader->separator);
     row found = split(reader, scanner);
     const char *end = found.scanner.at;
-    if ((size_t)(end - reader->at) > MLTL_MAX_LINE_BYTES) return fail_length(reader, end != first_end);
+    bool too_long = (size_t)(end - reader->at) > MLTL_MAX_LINE_BYTES;
+    const char *allowed_end = too_long ? reader->at + MLTL_MAX_LINE_BYTES : end;
+    uint64_t swallowed = end == first_end ? 0 : find_quoted_row(reader, first_end, allowed_end);
+    if (swallowed)
+        return mltl_fail(reader, reader->line,
+                         "a quote opens a cell here and is never closed before the row on line %" PRIu64
+                         ", which it would swallow",
+                         swallowed);
+    if (too_long) return fail_length(reader, end != first_end);
     if (end == reader->end && !reader->exhausted) return MLTL_READ_HUNGRY;
     if (found.scanner.quoting == MLTL_QUOTE_OPEN)
         return mltl_fail(reader, reader->line, "a quote opens a cell here and is never closed");
@@ -167,8 +206,16 @@ static mltl_reading read_row(mltl_reader *reader, const char *start, const char 
     /* In one column, "" is how a writer keeps an empty cell from passing for a blank line. */
     bool is_empty_cell = reader->width == 1 && found.width == 1;
     if (found.blank && !stamp.length && !reader->hold && !is_empty_cell) return pass(reader, end, 0);
+    if (!stamp.length && continues_header(reader, scanner, found.width))
+        return reader->failed ? MLTL_READ_FAILED : pass(reader, end, found.scanner.line_breaks);
     uint64_t last_step = reader->steps;
     if (stamp.length && parse_stamp(reader, stamp, &last_step) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
+    if (!reader->steps)
+        reader->first_column_counts =
+            first->length && mltl_is_digit(*first->text) && !is_first_column_needed(reader);
+    if (!stamp.length && mltl_is_total(reader, start))
+        return mltl_fail(reader, reader->line, "%s starts a row that sums up the others; delete it",
+                         mltl_show(*first).text);
     if (found.width != reader->width) return mltl_fail_width(reader, found.width);
     if (add_row(reader, reader->line, last_step) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
     return pass(reader, end, found.scanner.line_breaks);

@@ -40,9 +40,15 @@ bool mltl_next_cell(mltl_scanner *scanner, mltl_text *cell) {
         if (!quote) scanner->quoting = MLTL_QUOTE_OPEN;
         at = quote ? quote : limit;
     }
-    while (at < limit && *at != separator && !mltl_is_line_end(*at)) at++;
-    scanner->done = at == limit || *at != separator;
-    scanner->at = at + !scanner->done;
+    if (separator == ' ') {
+        while (at < limit && !is_padding(*at, separator) && !mltl_is_line_end(*at)) at++;
+        scanner->at = mltl_skip_padding(at, limit, separator);
+        scanner->done = scanner->at == limit || mltl_is_line_end(*scanner->at);
+    } else {
+        while (at < limit && *at != separator && !mltl_is_line_end(*at)) at++;
+        scanner->done = at == limit || *at != separator;
+        scanner->at = at + !scanner->done;
+    }
 
     cell->quoted = quote && mltl_skip_padding(quote + 1, at, separator) == at;
     if (quote) {

@@ -10,7 +10,8 @@ typedef enum mltl_quoting {
     MLTL_QUOTE_STRAY /* closed on a later line, in the middle of a cell */
 } mltl_quoting;
 
-/* Walks one row, which ends at the first line end outside quotes, or at `limit`. */
+/* Walks one row, which ends at the first line end outside quotes, or at `limit`. If the separator is a
+ * space, any run of spaces and tabs parts two cells. */
 typedef struct mltl_scanner {
     const char *at, *limit;
     char separator;
@@ -21,6 +22,8 @@ typedef struct mltl_scanner {
 } mltl_scanner;
 
 static inline bool mltl_is_digit(char c) { return c >= '0' && c <= '9'; }
+static inline char mltl_lower(char c) { return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c; }
+static inline bool mltl_is_letter(char c) { return mltl_lower(c) >= 'a' && mltl_lower(c) <= 'z'; }
 static inline bool mltl_is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 static inline mltl_scanner mltl_scan(const char *start, const char *limit, char separator) {

@@ -134,7 +134,7 @@ static inline __attribute__((always_inline)) bool quick_cell(mltl_type type, con
 
 /* The decimal mark to accept. Until one is known this is a digit, which no non-digit can equal, so the first
  * cell with a mark goes to careful.c. */
-static char mark_of(const mltl_reader *reader) { return reader->mark ? reader->mark : '0'; }
+static char mark_of(const mltl_reader *reader) { return reader->marks.first ? reader->marks.first : '0'; }
 
 /* Reads a cell with quotes, padding, a word, an exponent or a held value. It is kept out of line, so that the
  * loop over plain cells stays small. */
@@ -165,7 +165,7 @@ static inline __attribute__((always_inline)) size_t read_column(mltl_reader *rea
         size_t count = rows - first < 64 ? rows - first : 64;
         uint64_t left = UINT64_MAX >> (64 - count); /* a bit for each row that is still to be read */
 #ifdef MLTL_SSE2
-        if (type == MLTL_FLOAT && reader->mark && __builtin_cpu_supports("avx2"))
+        if (type == MLTL_FLOAT && reader->marks.first && __builtin_cpu_supports("avx2"))
             left &= ~mltl_avx2_floats(&in, first, count, (double *)cells + first);
 #endif
         for (; left; left &= left - 1) {

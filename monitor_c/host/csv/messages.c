@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "state.h"
 
@@ -33,6 +34,14 @@ mltl_shown mltl_show(mltl_text cell) {
     return shown;
 }
 
+mltl_listed mltl_show_names(const mltl_text *names, size_t count) {
+    mltl_listed listed = {""};
+    char *out = listed.text;
+    for (size_t i = 0; i < count; i++)
+        out += sprintf(out, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", mltl_show(names[i]).text);
+    return listed;
+}
+
 mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column) {
     for (size_t i = 0; i < reader->headings.count; i++) {
         mltl_name heading = reader->headings.items[i];
@@ -48,6 +57,11 @@ mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column) {
 }
 
 mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...) {
+    /* Whatever goes wrong before a binary file's first row, that is the cause. */
+    if (reader->looks_binary && !reader->steps) {
+        line = 1;
+        format = "this is not CSV text but a binary file: unpack the trace, or export it as CSV in UTF-8";
+    }
     int length = sprintf(reader->error, "%.4096s:%" PRIu64 ": error: ", reader->name, line);
     va_list arguments;
     va_start(arguments, format);
@@ -57,11 +71,23 @@ mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, .
     return MLTL_READ_FAILED;
 }
 
-static const char *complaint(const mltl_signal *signal, mltl_cell_status status) {
+static const char *complaint(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
+                             mltl_cell_status status) {
+    mltl_number number;
     if (status == MLTL_CELL_MIXED_MARKS)
         return "is ambiguous: the trace mixes points and commas in numbers, so one of them may part "
-               "thousands";
+               "thousands; save the trace without thousands separators";
+    if (status == MLTL_CELL_MAYBE_GROUPED)
+        return "is ambiguous: its mark may part thousands, and no other cell shows the decimal mark; save "
+               "the trace without thousands separators";
     if (signal->type == MLTL_BOOL) return "is not a bool: write 0, 1, true or false";
+    if (mltl_thousands_separator(cell))
+        return signal->type == MLTL_FLOAT
+                   ? "is not a float: it seems to have a thousands separator; save the trace without them"
+                   : "is not an int: it seems to have a thousands separator; save the trace without them";
+    if (reader->separator == ',' && memchr(cell.text, ',', cell.length) &&
+        mltl_parse_number(cell, true, &number))
+        return "has a decimal comma, which needs another separator between the columns, such as a semicolon";
     if (status == MLTL_CELL_FRACTION) return "is not an int: it has a fraction";
     if (status == MLTL_CELL_OUT_OF_RANGE) return "is out of range: an int is from -2147483648 to 2147483647";
     if (signal->member_count) return "is neither an int nor a member of the enum";
@@ -77,25 +103,24 @@ mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, 
                                       : "; --missing hold would repeat the last value");
 
     mltl_text cell = reader->cells[reader->column_of[index]];
-    mltl_shown nearest = {""};
-    size_t fewest = SIZE_MAX;
-    for (uint32_t i = 0; status == MLTL_CELL_UNREADABLE && i < signal->member_count; i++) {
-        mltl_text member = mltl_text_of(reader->members[signal->first_member + i].name);
-        size_t edits = mltl_name_distance(cell, member);
-        if (edits < fewest) {
-            fewest = edits;
-            nearest = mltl_show(member);
-        }
-    }
+    mltl_nearest nearest = {.word = cell};
+    for (uint32_t i = 0; status == MLTL_CELL_UNREADABLE && i < signal->member_count; i++)
+        mltl_offer_name(&nearest, mltl_text_of(reader->members[signal->first_member + i].name));
     return mltl_fail(reader, line, "column %s: %s %s%s%s", column.text, mltl_show(cell).text,
-                     complaint(signal, status), *nearest.text ? "; the nearest is " : "", nearest.text);
+                     complaint(reader, signal, cell, status), nearest.count ? "; the nearest is " : "",
+                     mltl_show_names(nearest.names, mltl_count_near(&nearest, 0)).text);
 }
 
 mltl_reading mltl_fail_width(mltl_reader *reader, size_t width) {
     bool is_short = width < reader->width;
-    return mltl_fail(
-        reader, reader->line, "the row is too %s: it has %zu cell%s and the %s has %" PRIu32 "; %s column %s",
-        is_short ? "short" : "long", width, width == 1 ? "" : "s", reader->header ? "header" : "first row",
-        reader->width, is_short ? "it ends before" : "it goes on after",
-        mltl_show_column(reader, is_short ? (uint32_t)width : reader->width - 1).text);
+    const char *hint = !is_short && reader->separator == ',' ? "; a comma inside a number or a text splits it"
+                       : reader->separator == ' ' ? "; spaces part the columns here, so none can be empty "
+                                                    "or hold a space outside quotes"
+                                                  : "";
+    return mltl_fail(reader, reader->line,
+                     "the row is too %s: it has %zu cell%s and the %s has %" PRIu32 "; %s column %s%s",
+                     is_short ? "short" : "long", width, width == 1 ? "" : "s",
+                     reader->header ? "header" : "first row", reader->width,
+                     is_short ? "it ends before" : "it goes on after",
+                     mltl_show_column(reader, is_short ? (uint32_t)width : reader->width - 1).text, hint);
 }

@@ -3,30 +3,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COMPARED = 64 };
+#include "cells.h"
 
-static int lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c; }
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+enum { END_OF_NAME = -1 };
 
 mltl_text mltl_text_of(const char *text) { return (mltl_text){text, strlen(text), false}; }
 
-static int compare(mltl_text a, mltl_text b, bool ignore_case) {
-    size_t i = 0, j = 0;
-    for (; i < a.length && j < b.length; i++, j++) {
-        int difference = ignore_case ? lower(a.text[i]) - lower(b.text[j]) : a.text[i] - b.text[j];
-        if (difference) return difference;
-        i += a.quoted && a.text[i] == '"';
-        j += b.quoted && b.text[j] == '"';
+static bool parts_words(char c) { return c == ' ' || c == '-' || c == '_'; }
+
+/* The next character of `name` that counts in a comparison. Moves `*at` past it. */
+static int next_character(mltl_text name, size_t *at, mltl_likeness likeness) {
+    if (*at >= name.length) return END_OF_NAME;
+    if (likeness == MLTL_BUT_FOR_STYLE && parts_words(name.text[*at])) {
+        bool after_letter = *at && mltl_is_letter(name.text[*at - 1]);
+        while (*at < name.length && parts_words(name.text[*at])) ++*at;
+        /* Only between letters may the gap be left out: a1_1 is not a11, and -x is not x. */
+        if (!after_letter || *at == name.length || !mltl_is_letter(name.text[*at])) return '_';
     }
-    return (i < a.length) - (j < b.length);
+    char c = name.text[(*at)++];
+    *at += name.quoted && c == '"';
+    return (unsigned char)(likeness == MLTL_EXACTLY ? c : mltl_lower(c));
 }
 
-bool mltl_same_text(mltl_text a, mltl_text b) { return compare(a, b, false) == 0; }
-bool mltl_same_but_for_case(mltl_text a, mltl_text b) { return compare(a, b, true) == 0; }
+static int compare(mltl_text a, mltl_text b, mltl_likeness likeness) {
+    for (size_t i = 0, j = 0;;) {
+        int left = next_character(a, &i, likeness), right = next_character(b, &j, likeness);
+        if (left != right || left == END_OF_NAME) return left - right;
+    }
+}
+
+bool mltl_alike(mltl_text a, mltl_text b, mltl_likeness likeness) { return compare(a, b, likeness) == 0; }
+bool mltl_same_text(mltl_text a, mltl_text b) { return mltl_alike(a, b, MLTL_EXACTLY); }
 
 static int order(const void *left, const void *right) {
     const mltl_name *a = left, *b = right;
-    int by_text = compare(a->text, b->text, true);
+    int by_text = compare(a->text, b->text, MLTL_BUT_FOR_STYLE);
     return by_text ? by_text : (a->index > b->index) - (a->index < b->index);
 }
 
@@ -39,7 +50,7 @@ static size_t bound(mltl_names sorted, mltl_text text, int threshold) {
     size_t low = 0, high = sorted.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (compare(sorted.items[middle].text, text, true) < threshold) low = middle + 1;
+        if (compare(sorted.items[middle].text, text, MLTL_BUT_FOR_STYLE) < threshold) low = middle + 1;
         else high = middle;
     }
     return low;
@@ -51,17 +62,11 @@ mltl_names mltl_find_names(mltl_names sorted, mltl_text text) {
     return (mltl_names){sorted.items + first, bound(sorted, text, 1) - first};
 }
 
-size_t mltl_name_distance(mltl_text wanted, mltl_text found) {
-    size_t width = smaller(wanted.length, MAX_COMPARED), edits[MAX_COMPARED + 1];
-    for (size_t i = 0; i <= width; i++) edits[i] = i;
-    for (size_t j = 0; j < smaller(found.length, MAX_COMPARED); j++) {
-        if (edits[width] == 0) return 1;
-        size_t diagonal = edits[0]++;
-        for (size_t i = 1; i <= width; i++) {
-            size_t replaced = diagonal + (lower(wanted.text[i - 1]) != lower(found.text[j]));
-            diagonal = edits[i];
-            edits[i] = smaller(replaced, smaller(edits[i], edits[i - 1]) + 1);
-        }
+mltl_text mltl_without_unit(mltl_text heading) {
+    for (size_t i = 1; i < heading.length; i++) {
+        bool spaced = heading.text[i - 1] == ' ';
+        if (heading.text[i] == '(' || (heading.text[i] == '[' && spaced))
+            return (mltl_text){heading.text, i - spaced, heading.quoted};
     }
-    return edits[width];
+    return heading;
 }

@@ -14,20 +14,27 @@ typedef struct mltl_names {
     size_t count;
 } mltl_names;
 
+/* How closely two names must agree, from the strictest. */
+typedef enum mltl_likeness {
+    MLTL_EXACTLY,
+    MLTL_BUT_FOR_CASE,
+    MLTL_BUT_FOR_STYLE /* link_up, Link Up, link-up and LinkUp are then one name */
+} mltl_likeness;
+
 mltl_text mltl_text_of(const char *text);
 /* `word` is a literal in lower case. Its length rules out most cells at once. */
 #define MLTL_IS_WORD(cell, word)                                                                             \
-    ((cell).length == sizeof word - 1 && mltl_same_but_for_case(cell, mltl_text_of(word)))
+    ((cell).length == sizeof word - 1 && mltl_alike(cell, mltl_text_of(word), MLTL_BUT_FOR_CASE))
 
+bool mltl_alike(mltl_text a, mltl_text b, mltl_likeness likeness);
 bool mltl_same_text(mltl_text a, mltl_text b);
-bool mltl_same_but_for_case(mltl_text a, mltl_text b);
 
 void mltl_sort_names(mltl_names names);
 
-/* Those of the sorted names that equal `text` but for case. */
+/* Those of the sorted names that equal `text` but for style. */
 mltl_names mltl_find_names(mltl_names sorted, mltl_text text);
 
-/* How many edits turn `wanted` into `found`, where any added ending, such as a unit, counts as one. */
-size_t mltl_name_distance(mltl_text wanted, mltl_text found);
+/* `alt` for `alt (m)` and `alt [m]`, but `rpm[0]` whole. */
+mltl_text mltl_without_unit(mltl_text heading);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cells.h"
 #include "names.h"
@@ -120,4 +121,43 @@ bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number) 
     }
     if (negative) number->value = -number->value;
     return true;
+}
+
+bool mltl_parse_hexadecimal(mltl_text cell, mltl_number *number) {
+    const char *at = cell.text, *end = at + cell.length;
+    bool negative = take_sign(&at, end);
+    if (end - at < 3 || at[0] != '0' || mltl_lower(at[1]) != 'x') return false;
+    double value = 0;
+    for (at += 2; at < end; at++) {
+        char digit = mltl_lower(*at);
+        if (!mltl_is_digit(digit) && (digit < 'a' || digit > 'f')) return false;
+        value = value * 16 + (mltl_is_digit(digit) ? digit - '0' : digit - 'a' + 10);
+    }
+    *number = (mltl_number){.value = negative ? -value : value};
+    return true;
+}
+
+static const char *skip_digits(const char *at, const char *end) {
+    while (at < end && mltl_is_digit(*at)) at++;
+    return at;
+}
+
+char mltl_thousands_separator(mltl_text cell) {
+    /* The last three are the no-break space, its narrow form, and the typographic apostrophe. */
+    static const char *const SEPARATORS[] = {",", ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"};
+    const char *first = cell.text, *end = first + cell.length;
+    take_sign(&first, end);
+    const char *after_first_group = skip_digits(first, end);
+    if (after_first_group == first || after_first_group - first > 3 || *first == '0') return 0;
+    for (size_t i = 0; i < sizeof SEPARATORS / sizeof *SEPARATORS; i++) {
+        const char *separator = SEPARATORS[i], *at = after_first_group;
+        size_t size = strlen(separator);
+        while ((size_t)(end - at) > size && !memcmp(at, separator, size) &&
+               skip_digits(at + size, end) - at == (ptrdiff_t)size + 3)
+            at += size + 3;
+        if (at == after_first_group) continue;
+        if (at < end && (*at == '.' || *at == ',') && *at != *separator) at = skip_digits(at + 1, end);
+        return at == end ? *separator : 0;
+    }
+    return 0;
 }

@@ -30,4 +30,11 @@ static inline double mltl_decimal(uint64_t digits, unsigned decimals) {
 /* False unless the whole cell is a number, `inf`, `infinity` or `nan`. */
 bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number);
 
+/* False unless the whole cell is a whole number such as 0x1F or -0x1F. */
+bool mltl_parse_hexadecimal(mltl_text cell, mltl_number *number);
+
+/* For a number written as 1,234.5, 1.234.567, 1 234 or 1'234, the first byte of what parts the thousands. For
+ * any other cell, 0. */
+char mltl_thousands_separator(mltl_text cell);
+
 #endif

@@ -47,11 +47,11 @@ static inline uint32_t *list_bits(uint32_t *out, uint32_t base, uint64_t bits, u
     return end;
 }
 
-/* It may be a comment, or an `@T` row. */
+/* It may be a comment, an `@T` row, or a row of totals. */
 static inline bool starts_oddly(const mltl_reader *reader, const char *row) {
     if (*row == ' ' || *row == '\t') row = mltl_skip_padding(row, reader->end, reader->separator);
-    if (*row == '"') return *mltl_skip_padding(row + 1, reader->end, reader->separator) == '@';
-    return *row == '#' || *row == '@';
+    char first = *row == '"' ? *mltl_skip_padding(row + 1, reader->end, reader->separator) : *row;
+    return *row == '#' || first == '@' || (first > '@' && reader->first_column_counts);
 }
 
 /* The bytes from an opening quote up to its closing one: each bit becomes the XOR of itself and all before
@@ -125,7 +125,7 @@ static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader,
             next += *next == '\n';
         }
         rows++;
-        if (bare ? *next == '@' : starts_oddly(reader, next)) break;
+        if ((!bare || *next >= '@') && starts_oddly(reader, next)) break;
     }
     return rows;
 }

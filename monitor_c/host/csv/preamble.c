@@ -19,7 +19,7 @@ typedef struct line {
 static line line_at(const mltl_reader *reader, const char *start, uint64_t number) {
     line found = {.end = mltl_line_end(start, reader->end), .number = number, .blank = true};
     for (const char *at = start; at < found.end && found.blank; at++)
-        found.blank = *at && strchr(" \t,;\"", *at);
+        found.blank = *at && strchr(" \t,;|\"", *at);
     const char *at = mltl_skip_padding(start, found.end, '\t');
     /* The sentinel makes at[0] and at[1] safe to read. */
     found.commented = at < found.end && at[0] == '#';
@@ -65,8 +65,9 @@ static line cut(mltl_reader *reader, line text, char separator) {
 
 /* Cuts a line at the separator that finds the most names, and then the most values. */
 static line sniff(mltl_reader *reader, line text) {
+    if (reader->search.spaced) return cut(reader, text, ' ');
     line best = cut(reader, text, ',');
-    for (const char *separator = ";\t"; *separator; separator++) {
+    for (const char *separator = ";\t|"; *separator; separator++) {
         if (!memchr(text.start, *separator, (size_t)(text.end - text.start))) continue;
         line other = cut(reader, text, *separator);
         bool better = best.width == 1 || (best.values + other.values == 0
@@ -116,6 +117,21 @@ static bool is_surely_a_row(mltl_reader *reader, line text) {
     return text.texts == 0 && text.values >= reader->wanted.count;
 }
 
+/* Titles have spaces too, so spaces part the columns only if nothing else does, and the line is a row: as
+ * wide as a line of names above it, or else all values. `text` has been cut at the best other separator. */
+static bool is_spaced_row(mltl_reader *reader, line text) {
+    mltl_search *search = &reader->search;
+    if (search->header_width || text.names) return false;
+    line spaced = cut(reader, text, ' ');
+    if (spaced.width < 2) return false;
+    bool may_be_header = spaced.names && !spaced.values && text.width == 1;
+    if (may_be_header && (!search->spaced_width || names_all(reader, spaced)))
+        search->spaced_width = spaced.width;
+    if (text.commented || !spaced.values) return false;
+    if (spaced.width == search->spaced_width) return spaced.values >= reader->wanted.count;
+    return text.width == 1 && !spaced.texts && all_have_numbers(reader);
+}
+
 /* Moves `search.scanned` to the first row, or to the end of the trace. False if it needs more text. */
 static bool find_first_row(mltl_reader *reader) {
     mltl_search *search = &reader->search;
@@ -126,7 +142,8 @@ static bool find_first_row(mltl_reader *reader) {
         if (start == reader->end || (size_t)(text.end - reader->at) > MLTL_MAX_LINE_BYTES) return true;
         if (!text.blank) {
             text = sniff(reader, text);
-            if (is_surely_a_row(reader, text)) return true;
+            search->spaced = is_spaced_row(reader, text);
+            if (search->spaced || is_surely_a_row(reader, text)) return true;
             if (names_all(reader, text)) {
                 search->header_width = text.width;
                 search->header_separator = text.separator;
@@ -139,8 +156,8 @@ static bool find_first_row(mltl_reader *reader) {
 
 static line named_header(mltl_reader *reader, line row) {
     line best = {0};
-    size_t best_rank = 0, row_widths[';' + 1] = {0};
-    for (const char *separator = ",;\t"; *separator && !row.blank; separator++)
+    size_t best_rank = 0, row_widths['|' + 1] = {0};
+    for (const char *separator = ",;\t| "; *separator && !row.blank; separator++)
         row_widths[(int)*separator] = cut(reader, row, *separator).width;
     for (line text = line_at(reader, reader->at, 1); text.start < row.start;
          text = line_after(reader, text)) {
@@ -148,6 +165,10 @@ static line named_header(mltl_reader *reader, line row) {
         text = sniff(reader, text);
         bool fits = row.blank || text.width == row_widths[(int)text.separator];
         if (!text.names || (text.commented && !fits && !names_all(reader, text))) continue;
+        /* A unit such as rpm may be a signal's name too. */
+        if (best.start && text.number == best.number + 1 && text.names <= best.names && text.width > 1 &&
+            mltl_is_row_of_units(reader, mltl_scan(text.start, text.end, text.separator)))
+            continue;
         size_t rank = 4 * text.names + 2 * fits + !text.commented;
         if (rank >= best_rank) {
             best_rank = rank;
@@ -169,21 +190,11 @@ static line model_row(mltl_reader *reader, line row) {
     return row.blank ? last : sniff(reader, row);
 }
 
-/* Such as 12:00 or 2024-03-01T12:00Z. */
-static bool is_time(mltl_text cell) {
-    size_t marks = 0;
-    for (size_t i = 0; i < cell.length; i++) {
-        if (!cell.text[i] || !strchr("0123456789:-/.+ TZ", cell.text[i])) return false;
-        marks += cell.text[i] == ':' ? 2 : strchr("-/.", cell.text[i]) != NULL;
-    }
-    return marks >= 2 && mltl_is_digit(*cell.text);
-}
-
 /* A line with a time in it is a row, however damaged its other cells are. */
 static bool has_time(line text) {
     mltl_scanner scanner = mltl_scan(text.start, text.end, text.separator);
     for (mltl_text cell; mltl_next_cell(&scanner, &cell);)
-        if (is_time(cell)) return true;
+        if (mltl_is_time(cell)) return true;
     return false;
 }
 
@@ -219,6 +230,14 @@ static mltl_reading skip_byte_order_mark(mltl_reader *reader) {
     return MLTL_READ_READY;
 }
 
+/* About one byte in eight of compressed or packed data is a control character. */
+static bool looks_binary(const char *start, const char *end) {
+    size_t controls = 0;
+    for (const char *at = start; at < end; at++)
+        controls += (unsigned char)*at < ' ' && !memchr("\t\n\r\f\x1b", *at, 5);
+    return controls && 64 * controls >= (size_t)(end - start);
+}
+
 mltl_reading mltl_read_preamble(mltl_reader *reader) {
     if (skip_byte_order_mark(reader) == MLTL_READ_FAILED) return MLTL_READ_FAILED;
     if (!find_first_row(reader) && (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES)
@@ -227,6 +246,7 @@ mltl_reading mltl_read_preamble(mltl_reader *reader) {
     line row = line_at(reader, reader->at + reader->search.scanned, 0), title = {0};
     bool overlong = (size_t)(row.end - reader->at) > MLTL_MAX_LINE_BYTES;
     row.blank |= overlong;
+    reader->looks_binary = looks_binary(reader->at, reader->at + reader->search.scanned);
     line header = named_header(reader, row), model = header;
     if (!header.start) {
         model = model_row(reader, row);
@@ -238,9 +258,10 @@ mltl_reading mltl_read_preamble(mltl_reader *reader) {
                          "the first row",
                          MLTL_MAX_LINE_BYTES >> 20);
     line unknown = header.start ? header : title;
-    if (unknown.start && !unknown.names && memchr(unknown.start, 0, (size_t)(unknown.end - unknown.start)))
-        return mltl_fail(reader, unknown.number,
-                         "this is not CSV text: unpack the trace, or export it as CSV in UTF-8");
+    if (unknown.start && !unknown.names && memchr(unknown.start, 0, (size_t)(unknown.end - unknown.start))) {
+        reader->looks_binary = true;
+        return mltl_fail(reader, 1, "the header is not text");
+    }
     if (!header.start && title.start)
         return mltl_fail(reader, title.number,
                          "%s is neither a row nor a header for the rows below; a trace "
@@ -252,7 +273,7 @@ mltl_reading mltl_read_preamble(mltl_reader *reader) {
     if (model.width > MLTL_MAX_COLUMNS)
         return mltl_fail(reader, reader->header_line, "the trace has more than %u columns", MLTL_MAX_COLUMNS);
     reader->separator = model.start ? model.separator : ',';
-    if (reader->separator == ',') reader->mark = '.';
+    if (reader->separator == ',') reader->marks.first = '.';
     reader->width = header.start || !model.commented ? (uint32_t)model.width : 0;
     if (header.start) {
         if (!mltl_keep_header(reader, header.start, header.end)) return mltl_fail(reader, 1, "out of memory");

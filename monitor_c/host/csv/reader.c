@@ -105,10 +105,12 @@ void mltl_reader_supply(mltl_reader *reader, size_t bytes) {
 }
 
 static bool prepare_quick_paths(mltl_reader *reader) {
-    if (!reader->signal_count || !reader->width) return true;
     reader->all_bool = true;
     for (uint32_t signal = 0; signal < reader->signal_count; signal++)
         reader->all_bool &= reader->signals[signal].type == MLTL_BOOL;
+    reader->marks.rows_to_survey = reader->all_bool ? 0 : MLTL_SURVEYED_ROWS;
+    /* The quick paths take each separator for the end of a cell, which a run of spaces is not. */
+    if (!reader->signal_count || !reader->width || reader->separator == ' ') return true;
     /* The scan goes on to the end of its 64 bytes, and writes a few entries more. */
     size_t room = MLTL_OUTLINED_CELLS + reader->width + 128;
     if (!(reader->outline = calloc(2 * room, sizeof *reader->outline))) return false;
@@ -169,9 +171,10 @@ mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step) {
     begin_block(reader);
     while (state == MLTL_READ_READY && rows->count < reader->block_rows) {
         if (rows->count && reader->steps > last_step) break;
-        /* The quick paths know no limit on a line's length, and keep no cells for the caller to look at. */
-        if (reader->outline && !reader->blank_rows && reader->steps < last_step &&
-            (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES) {
+        /* The quick paths know no limit on a line's length, and keep no cells for the caller to look at. The
+         * first row is never theirs, as it sets the rules for the others. */
+        if (reader->outline && reader->steps && !reader->blank_rows && !reader->marks.rows_to_survey &&
+            reader->steps < last_step && (size_t)(reader->end - reader->at) <= MLTL_MAX_LINE_BYTES) {
             size_t room = reader->block_rows - rows->count;
             read_quickly(reader,
                          last_step - reader->steps < room ? (size_t)(last_step - reader->steps) : room);

@@ -5,6 +5,8 @@
 #include "cells.h"
 #include "detail/words.h"
 #include "names.h"
+#include "nearest.h"
+#include "numbers.h"
 
 /* A quote stands after the buffered text, where it stops the quick paths. This many bytes may be read
  * there, and before the text. */
@@ -20,14 +22,36 @@ typedef enum mltl_cell_status {
     MLTL_CELL_UNREADABLE,
     MLTL_CELL_FRACTION,
     MLTL_CELL_OUT_OF_RANGE,
-    MLTL_CELL_MIXED_MARKS
+    MLTL_CELL_MIXED_MARKS,
+    MLTL_CELL_MAYBE_GROUPED
 } mltl_cell_status;
+
+/* A cell or heading as a message shows it. */
+typedef struct mltl_shown {
+    char text[400];
+} mltl_shown;
+
+/* What is known of the trace's decimal mark. marks.c has the rules. */
+typedef struct mltl_marks {
+    char first;             /* in a needed column, or 0. The quick paths take this mark without question */
+    bool first_is_doubtful; /* where it came first, it could have parted thousands */
+    unsigned seen;          /* a bit for each mark that a surveyed number has */
+    unsigned shown;         /* the same, where the mark cannot part thousands */
+    uint32_t rows_to_survey; /* while this is above 0, every row takes the careful path */
+
+    char guess; /* the mark of the first number that was read as a decimal before any mark was shown, or 0 */
+    uint64_t guess_line;
+    uint32_t guess_column;
+    mltl_shown guess_text;
+} mltl_marks;
 
 /* The search for the first row, which goes on as text arrives. */
 typedef struct mltl_search {
     size_t scanned;      /* bytes, all in lines above the first row */
     size_t header_width; /* of the last line that named every signal; 0 if none has */
     char header_separator;
+    size_t spaced_width;  /* of the line above, if it would be a header with spaces between its names */
+    bool spaced;          /* the first row has shown that spaces part the columns */
     uint64_t *last_named; /* for each signal, the `serial` of the last look that found its heading */
     uint64_t serial;
 } mltl_search;
@@ -47,6 +71,7 @@ struct mltl_reader {
     uint64_t line;
     bool after_return; /* a line feed that comes next ends no line */
     bool exhausted, started, failed;
+    bool looks_binary; /* what stands above the first row is not text */
     mltl_search search;
 
     char separator;
@@ -54,9 +79,10 @@ struct mltl_reader {
     uint32_t *column_of;   /* each signal */
     char *header;          /* a copy; NULL if the trace has none */
     uint64_t header_line;  /* or the first row's, if the trace has none */
+    uint64_t second_header_line; /* the last that repeated the header, or 0 */
     mltl_names headings;   /* sorted */
-    char mark;             /* the decimal mark that came first, or 0 */
-    bool mark_is_doubtful; /* where it came first, it could have parted thousands */
+    mltl_marks marks;
+    bool first_column_counts; /* no signal needs it, and it starts with a time or a number */
 
     bool all_bool;
     size_t reach;        /* how many rows to outline at once */
@@ -74,25 +100,39 @@ struct mltl_reader {
     uint64_t blank_rows; /* in a one-column trace: empty lines that are cells if a row follows */
     uint64_t blank_line; /* the first of them */
 
-    char error[8192];
+    char error[8192], warning[8192];
 };
 
 /* messages.c. The failures return MLTL_READ_FAILED. */
-typedef struct mltl_shown {
-    char text[400];
-} mltl_shown;
+typedef struct mltl_listed {
+    char text[MLTL_MOST_LISTED * (sizeof(mltl_shown) + 4)];
+} mltl_listed;
 mltl_shown mltl_show(mltl_text cell);
+mltl_listed mltl_show_names(const mltl_text *names, size_t count); /* 'a', 'b' or 'c' */
 mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column);
 mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t signal, mltl_cell_status status);
 mltl_reading mltl_fail_width(mltl_reader *reader, size_t width);
 
-/* values.c. Only a caller that goes through the cells `in_order` may store the first decimal mark. */
+/* marks.c. The survey looks at every cell in `reader->cells`. */
+mltl_reading mltl_survey_row(mltl_reader *reader);
+mltl_cell_status mltl_accept_mark(mltl_reader *reader, uint32_t signal, const mltl_number *number,
+                                  bool in_order);
+
+/* values.c. Only a caller that goes through the rows `in_order`, and has the row in `reader->cells`, may
+ * store a cell that changes what is known of the decimal mark. */
 mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell);
 mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell,
                                  bool in_order);
 bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator);
+bool mltl_is_time(mltl_text cell);
+
+/* headers.c. The last looks at a line of `width` cells in `reader->cells`, and fails if that is a header
+ * that does not leave every signal where it was. */
+bool mltl_is_row_of_units(const mltl_reader *reader, mltl_scanner scanner);
+bool mltl_is_total(const mltl_reader *reader, const char *row);
+mltl_reading mltl_check_second_header(mltl_reader *reader, size_t width, bool commented, bool *is_header);
 
 /* preamble.c: finds the header, the separator and the width, and moves past the header. */
 mltl_reading mltl_read_preamble(mltl_reader *reader);

@@ -4,19 +4,21 @@
 #include "numbers.h"
 #include "state.h"
 
-/* By its exact name, or by the only one that differs just in case. */
+/* By its exact name, or by the only one that differs just in case, or else just in style. */
 static const mltl_member *find_member(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell) {
     if (!signal->member_count || mltl_is_digit(*cell.text)) return NULL;
     mltl_names alike = mltl_find_names(reader->member_names, cell);
-    const mltl_member *member = NULL;
-    size_t count = 0;
-    for (const mltl_name *name = alike.items; name < alike.items + alike.count; name++) {
-        if (name->index - signal->first_member >= signal->member_count) continue;
-        member = &reader->members[name->index];
-        if (mltl_same_text(cell, name->text)) return member;
-        count++;
+    for (int likeness = MLTL_EXACTLY; likeness <= MLTL_BUT_FOR_STYLE; likeness++) {
+        const mltl_member *member = NULL;
+        for (const mltl_name *name = alike.items; name < alike.items + alike.count; name++) {
+            if (name->index - signal->first_member >= signal->member_count) continue;
+            if (!mltl_alike(cell, name->text, (mltl_likeness)likeness)) continue;
+            if (member) return NULL;
+            member = &reader->members[name->index];
+        }
+        if (member) return member;
     }
-    return count == 1 ? member : NULL;
+    return NULL;
 }
 
 static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
@@ -34,7 +36,9 @@ static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *sign
         return MLTL_IS_WORD(cell, "true") || MLTL_IS_WORD(cell, "false") ? MLTL_CELL_FINE
                                                                          : MLTL_CELL_UNREADABLE;
     }
-    if (!mltl_parse_number(cell, reader->separator != ',', number)) return MLTL_CELL_UNREADABLE;
+    if (!mltl_parse_number(cell, reader->separator != ',', number) &&
+        (signal->type == MLTL_FLOAT || !mltl_parse_hexadecimal(cell, number)))
+        return MLTL_CELL_UNREADABLE;
 
     double value = number->value;
     if (signal->type == MLTL_FLOAT) return MLTL_CELL_FINE;
@@ -49,16 +53,6 @@ mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mlt
     return parse(reader, &reader->signals[signal], cell, &number);
 }
 
-/* Beside 2,5 the number 1.234 may be a thousand and more, and the other way round. */
-static bool accept_mark(mltl_reader *reader, const mltl_number *number, bool in_order) {
-    if (!number->mark || number->mark == reader->mark) return true;
-    if (reader->mark) return !number->like_grouped && !reader->mark_is_doubtful;
-    if (!in_order) return false;
-    reader->mark = number->mark;
-    reader->mark_is_doubtful = number->like_grouped;
-    return true;
-}
-
 mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell,
                                  bool in_order) {
     mltl_number number;
@@ -69,8 +63,8 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
         memcpy(column + row * size, column + row * size - size, size);
         return MLTL_CELL_FINE;
     }
+    if (status == MLTL_CELL_FINE) status = mltl_accept_mark(reader, signal, &number, in_order);
     if (status != MLTL_CELL_FINE) return status;
-    if (!accept_mark(reader, &number, in_order)) return MLTL_CELL_MIXED_MARKS;
     switch (reader->signals[signal].type) {
     case MLTL_BOOL: ((uint8_t *)column)[row] = number.value != 0; break;
     case MLTL_INT: ((int32_t *)column)[row] = (int32_t)number.value; break;
@@ -92,7 +86,18 @@ static bool marks_a_gap(mltl_text cell) {
 bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator) {
     mltl_number number;
     if (cell.length == 0) return false;
-    if (mltl_parse_number(cell, separator != ',', &number)) return true;
+    if (mltl_parse_number(cell, separator != ',', &number) || mltl_parse_hexadecimal(cell, &number))
+        return true;
     if (MLTL_IS_WORD(cell, "true") || MLTL_IS_WORD(cell, "false") || marks_a_gap(cell)) return true;
     return mltl_find_names(reader->member_names, cell).count > 0;
+}
+
+/* Such as 12:00 or 2024-03-01T12:00Z. */
+bool mltl_is_time(mltl_text cell) {
+    size_t marks = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (!cell.text[i] || !strchr("0123456789:-/.+ TZ", cell.text[i])) return false;
+        marks += cell.text[i] == ':' ? 2 : strchr("-/.", cell.text[i]) != NULL;
+    }
+    return marks >= 2 && mltl_is_digit(*cell.text);
 }

@@ -1,7 +1,7 @@
 """Checking a mapping or DataFrame of arrays, and converting its columns to the signals' types."""
 
-from collections.abc import Sequence, Sized
-from typing import Any
+from collections.abc import Callable, Sequence, Sized
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +15,46 @@ from mltlkit.monitor_c.feeding import Arrays
 from mltlkit.monitor_c.tables import DTYPES
 
 _PLACE = "trace"
+_MASKED = type(np.ma.masked)
 _PIECE_BYTES = 256 << 10
 
 
+class Columns(NamedTuple):
+    """A mapping, a pandas or Polars DataFrame, or an Arrow table, seen in one way."""
+
+    keys: list[Any]
+    at: Callable[[int], Any]
+    rows: int | None  # None for a mapping, whose columns have no order and may differ in length
+
+
+def columns_of(trace: Any) -> Columns:
+    if hasattr(trace, "iloc") and trace.ndim == 2:
+        return Columns(list(trace.keys()), lambda at: trace.iloc[:, at], len(trace))
+    if hasattr(trace, "to_series") and hasattr(trace, "height"):
+        return Columns(trace.columns, trace.to_series, trace.height)
+    if hasattr(trace, "column_names") and hasattr(trace, "num_rows"):
+        return Columns(trace.column_names, trace.column, trace.num_rows)
+    if hasattr(trace, "keys"):
+        keys = list(trace.keys())
+        return Columns(keys, lambda at: trace[keys[at]], None)
+    advice = "; call its collect() first" if hasattr(trace, "collect") else ""
+    raise TraceError(
+        "error: a trace is a path, a mapping of name -> array, a pandas or Polars DataFrame or an Arrow "
+        f"table, not {type(trace).__name__}{advice}"
+    )
+
+
 def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
-    if not hasattr(trace, "keys"):
-        raise TraceError(
-            "error: a trace is a path, a mapping of name -> array or a pandas DataFrame, "
-            f"not {type(trace).__name__}"
-        )
-    keys = Keys(trace.keys(), signals, _PLACE)
-    is_frame = hasattr(trace, "iloc") and trace.ndim == 2
+    given = columns_of(trace)
+    keys = Keys(given.keys, signals, _PLACE)
     columns = {
-        signal.name: _checked_column(trace.iloc[:, at] if is_frame else trace[keys.keys[at]], signal, hold)
-        for signal, at in zip(signals, _positions(keys, signals, is_frame), strict=True)
+        signal.name: _checked_column(given.at(at), signal, hold)
+        for signal, at in zip(signals, _positions(keys, signals, given.rows is not None), strict=True)
     }
     # Constant formulas need no column, but still have a verdict for each row.
-    measured = columns or {str(key): trace[key] for key in keys.keys if isinstance(trace[key], Sized)}
+    measured = columns or {
+        str(key): given.at(at) for at, key in enumerate(given.keys) if isinstance(given.at(at), Sized)
+    }
     lengths = {len(column): name for name, column in measured.items()}
     if len(lengths) > 1:
         short, long = min(lengths), max(lengths)
@@ -39,7 +62,7 @@ def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
             f"{_PLACE}: error: the columns differ in length:"
             f" {lengths[short]!r} has {short} values and {lengths[long]!r} has {long}"
         )
-    return Arrays(columns, max(lengths, default=len(trace) if is_frame else 0))
+    return Arrays(columns, max(lengths, default=given.rows or 0))
 
 
 def _positions(keys: Keys, signals: Sequence[Signal], is_frame: bool) -> list[int]:
@@ -50,6 +73,11 @@ def _positions(keys: Keys, signals: Sequence[Signal], is_frame: bool) -> list[in
     positions = []
     for signal, at, has_number in zip(signals, found, numbered, strict=True):
         if by_number and has_number:
+            if signal.binding is Binding.ATOM and keys.starts_with_index():
+                raise TraceError(
+                    f"{_PLACE}: error: column 0 has no name, so it may be an index, which would be read as "
+                    "a0 and shift every atom; drop it, or name the columns a0, a1 and so on"
+                )
             at = signal.column
         if at is None or at >= len(keys.keys):
             raise keys.missing(signal)
@@ -95,6 +123,9 @@ def _row(index: int | np.integer[Any]) -> str:
 
 
 def _as_array(column: Any, signal: Signal) -> NDArray[Any]:
+    if isinstance(column, Sequence) and _MASKED in set(map(type, column)):
+        # numpy would make NaN of a masked element, which a float signal would take for a value.
+        column = [None if value is np.ma.masked else value for value in column]
     try:
         values = np.asarray(column)
     except ValueError:  # its rows differ in shape

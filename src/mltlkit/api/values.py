@@ -5,6 +5,7 @@ import sys
 from numbers import Real
 from typing import Any
 
+from mltlkit.api.keys import LIKENESSES
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal, Value
 from mltlkit.common.operators import Type
@@ -48,7 +49,8 @@ def checked_value(value: Any, signal: Signal, place: str) -> Value:
         value = str(value) if value.dtype.kind in "mM" else value.item()
     if isinstance(value, str) and signal.members:
         members = dict(signal.members)
-        alike = [value] if value in members else [name for name in members if name.lower() == value.lower()]
+        matches = ([name for name in members if plain(name) == plain(value)] for plain in LIKENESSES)
+        alike = next(filter(None, matches), [])
         if len(alike) != 1:
             nearest = alternatives(near_names(value, members, cutoff=0))
             raise refuse(f"is not a member of the enum; the nearest is {nearest}")
