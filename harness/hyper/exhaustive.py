@@ -8,10 +8,10 @@ from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.plan import Exhaustive
 from mltlkit.harness.hyper.subjects import BUILT_IN, CASE_SECONDS, compile_text, own_faults, subject_for
 from mltlkit.harness.hyper.truth import AllTraces, numbered_trace
-from mltlkit.harness.hyper.worker import Note, cpu_limit
 from mltlkit.harness.targets.faults import Fault
 from mltlkit.harness.targets.settings import Settings
 from mltlkit.harness.targets.toolchain import ToolChoice
+from mltlkit.harness.targets.workers import Note, cpu_limit
 from mltlkit.monitor_c.exhaust import exhaust
 
 _SECONDS_PER_TRACE = 1e-4  # a hundred times what a healthy core takes

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mltlkit.common.errors import Error
 from mltlkit.common.version import VERSION
 from mltlkit.harness.hyper.tasks import adopt_worker
-from mltlkit.harness.hyper.worker import Worker
+from mltlkit.harness.targets.workers import Worker
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60

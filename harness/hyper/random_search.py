@@ -12,8 +12,8 @@ from mltlkit.harness.hyper.case_strategies import examples
 from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.plan import Batch
 from mltlkit.harness.hyper.subjects import subject_for
-from mltlkit.harness.hyper.worker import Note
 from mltlkit.harness.targets.toolchain import ToolChoice
+from mltlkit.harness.targets.workers import Note
 
 
 class Tried(NamedTuple):

@@ -17,13 +17,13 @@ from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
-from mltlkit.harness.hyper.worker import Note, cpu_limit
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
 from mltlkit.harness.targets.faults import Fault, Kind, blame
 from mltlkit.harness.targets.logs import Log, log_of, read_log
 from mltlkit.harness.targets.settings import Settings
 from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
 from mltlkit.harness.targets.tools import Job
+from mltlkit.harness.targets.workers import Note, cpu_limit
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
 from mltlkit.monitor_c.stepper import Stepper

@@ -11,8 +11,8 @@ from mltlkit.harness.hyper.minimise import minimise
 from mltlkit.harness.hyper.plan import Batch, Plan, Sweep
 from mltlkit.harness.hyper.spaces import mixes_tenses
 from mltlkit.harness.hyper.subjects import judge_alone
-from mltlkit.harness.hyper.worker import Worker, WorkerDied
 from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.workers import Worker, WorkerDied
 
 
 class TaskResult(NamedTuple):

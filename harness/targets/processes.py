@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,8 +11,8 @@ from tempfile import TemporaryFile
 from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike
 from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.supervisor import Child, crashed, timed_out
 
-SHELL_SIGNAL_BASE = 128  # a shell exits with this plus the signal that ended its command
 _CANNOT_EXECUTE = 126
 _KEPT_BYTES = 1 << 16
 _PROBE_SECONDS = 5
@@ -47,10 +46,10 @@ def run_program(
     with output.open("wb") as stdout, errors.open("wb") as stderr:
         try:
             status = _wait_for(command, stdout.fileno(), stderr.fileno(), timeout, cwd)
-        except subprocess.TimeoutExpired:
-            raise timed_out(role, timeout or 0) from None
         except OSError as error:
             raise Fault(Kind.CRASH, f"the {role} cannot be started: {command[0]}: {error.strerror}") from None
+    if status is None:
+        raise timed_out(role, timeout or 0)
     said = _beginning(errors)
     if not said:
         errors.unlink()
@@ -63,49 +62,20 @@ def run_program(
 def is_ours(command: Sequence[str]) -> bool:
     """Whether a command that asks for a version is answered by mltlkit."""
     with TemporaryFile() as answer:
-        with suppress(subprocess.TimeoutExpired, OSError):
+        with suppress(OSError):
             _wait_for(command, answer.fileno(), subprocess.DEVNULL, _PROBE_SECONDS)
         answer.seek(0)
         return answer.read(8) == b"mltlkit "
 
 
-def timed_out(role: str, seconds: float) -> Fault:
-    return Fault(Kind.TIMEOUT, f"the {role} was stopped after {seconds:g} s")
-
-
-def crashed(role: str, status: int, details: str = "") -> Fault:
-    """`status` is an exit status, or minus the number of a signal."""
-    number = -status if status < 0 else status - SHELL_SIGNAL_BASE
-    names = {member.value: member.name for member in signal.Signals}
-    if number not in names:
-        return Fault(Kind.CRASH, f"the {role} broke down with status {status}", details)
-    hint = {
-        signal.SIGKILL.value: ", probably for running out of memory",
-        signal.SIGXFSZ.value: " for writing too much",
-    }.get(number, "")
-    message = f"the {role} was killed by {names[number]} (status {SHELL_SIGNAL_BASE + number}){hint}"
-    return Fault(Kind.CRASH, message, details)
-
-
-def kill_group(leader: int) -> None:
-    # macOS answers EPERM for a group that holds only zombies.
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
-
-
 def _wait_for(
     command: Sequence[PathLike], stdout: int, stderr: int, timeout: float | None, cwd: Path | None = None
-) -> int:
-    alone = timeout is not None
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, cwd=cwd, start_new_session=alone
-    ) as process:
-        try:
-            return process.wait(timeout)
-        finally:
-            if alone:
-                kill_group(process.pid)
-            process.kill()
+) -> int | None:
+    child = Child.spawn(command, leads_group=timeout is not None, stdout=stdout, stderr=stderr, cwd=cwd)
+    try:
+        return child.wait(timeout)
+    finally:
+        child.stop()
 
 
 def _beginning(path: Path) -> str:

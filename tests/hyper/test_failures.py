@@ -12,8 +12,8 @@ from mltlkit.harness.hyper import tasks
 from mltlkit.harness.hyper.exhaustive import first_failure
 from mltlkit.harness.hyper.plan import SpaceOptions, make_plan
 from mltlkit.harness.hyper.subjects import BUILT_IN
-from mltlkit.harness.hyper.worker import Worker, WorkerDied
 from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.workers import Worker, WorkerDied
 from support import mishaps
 from support.places import ROOT, r2u2_checkout, run
 

@@ -3,7 +3,7 @@
 import os
 import signal
 
-from mltlkit.harness.hyper.worker import cpu_limit
+from mltlkit.harness.targets.workers import cpu_limit
 
 
 def crash(note, what):
