@@ -54,3 +54,4 @@ class Suspect(NamedTuple):
 
     cause: str
     cases: tuple[Case, ...]
+    unsupported: bool = False  # the target refused the formula by name

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from mltlkit.common.printer import formula_text
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.suites.writing import NewFile, NewTest, write_suite
+from mltlkit.harness.targets.choice import ToolChoice
 from mltlkit.harness.targets.logs import log_text
-from mltlkit.harness.targets.toolchain import ToolChoice
 
 _SHOWN_ROWS = 16
 

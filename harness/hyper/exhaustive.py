@@ -5,12 +5,13 @@ from functools import cache
 
 from mltlkit.common.formula import Formula
 from mltlkit.harness.hyper.cases import Case, Suspect
+from mltlkit.harness.hyper.many_at_once import every_trace, first_departure
 from mltlkit.harness.hyper.plan import Exhaustive
-from mltlkit.harness.hyper.subjects import BUILT_IN, CASE_SECONDS, compile_text, own_faults, subject_for
+from mltlkit.harness.hyper.subjects import CASE_SECONDS, Compiled, compile_text, own_faults, subject_for
 from mltlkit.harness.hyper.truth import AllTraces, numbered_trace
-from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.choice import ToolChoice
+from mltlkit.harness.targets.faults import Fault, Kind
 from mltlkit.harness.targets.settings import Settings
-from mltlkit.harness.targets.toolchain import ToolChoice
 from mltlkit.harness.targets.workers import Note, cpu_limit
 from mltlkit.monitor_c.exhaust import exhaust
 
@@ -23,10 +24,12 @@ _all_traces = cache(AllTraces)
 def first_failure(
     note: Note, tools: ToolChoice, search: Exhaustive, indices: list[int]
 ) -> tuple[int, Suspect] | None:
+    if tools.compiled:
+        return _many_at_once(note, tools, search, indices)
     for index in indices:
         note(index)
         formula = search.space.formula(index)
-        suspect = _in_process(search, formula) if tools == BUILT_IN else _by_files(tools, search, formula)
+        suspect = _in_process(search, formula) if tools.built_in else _by_files(tools, search, formula)
         if suspect:
             return index, suspect
     return None
@@ -57,6 +60,34 @@ def _in_process(search: Exhaustive, formula: Formula) -> Suspect | None:
     table = numbered_trace(atoms, mismatch.trace, mismatch.rows)
     case = Case((formula,), table, Settings(block_rows=mismatch.block_rows))
     return Suspect(mismatch.cause, tuple(case.endings(can_finish=True)))
+
+
+def _many_at_once(
+    note: Note, tools: ToolChoice, search: Exhaustive, indices: list[int]
+) -> tuple[int, Suspect] | None:
+    subject, atoms = subject_for(tools), search.space.atoms
+    assert isinstance(subject, Compiled)
+    note(indices[0])
+    formulas = tuple(search.space.formula(index) for index in indices)
+    traces = every_trace(atoms, search.steps)
+    try:
+        reports = subject.replay(Case(formulas, numbered_trace(atoms, 0, 1)), traces)
+    except Fault as fault:
+        # It does not say which formula is to blame, so the halves are tried. If both pass, it stands.
+        halves = indices[: len(indices) // 2], indices[len(indices) // 2 :]
+        for half in halves if len(indices) > 1 else ():
+            if found := _many_at_once(note, tools, search, half):
+                return found
+        suspect = guess_traces(search, formulas[0], fault)
+        return indices[0], suspect._replace(unsupported=fault.kind is Kind.UNSUPPORTED)
+    truths = [_all_traces(atoms, search.steps).truth(formula) for formula in formulas]
+    if (departure := first_departure(traces, reports, truths)) is None:
+        return None
+    table = numbered_trace(atoms, departure.trace, departure.rows)
+    # The fault may need the other formulas, with which this one shares its operands.
+    cases = Case((formulas[departure.formula],), table), Case(formulas, table)
+    endings = tuple(ending for case in cases for ending in case.endings(can_finish=True))
+    return indices[departure.formula], Suspect("the verdicts are not those of the semantics", endings)
 
 
 def _by_files(tools: ToolChoice, search: Exhaustive, formula: Formula) -> Suspect | None:

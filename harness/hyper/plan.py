@@ -13,8 +13,7 @@ from mltlkit.harness.hyper.spaces import (
     mixes_tenses,
     parse_operators,
 )
-from mltlkit.harness.hyper.subjects import BUILT_IN
-from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.choice import ToolChoice, prepare_target
 
 MAX_TRACE_BITS = 24
 _CASES_PER_TASK = 1 << 18
@@ -32,6 +31,7 @@ class Scale(NamedTuple):
 
 
 _IN_PROCESS = Scale(max_bound=3, trace_bits=16, examples=2000, closing_examples=300, examples_per_task=100)
+_COMPILED = Scale(max_bound=3, trace_bits=10, examples=100, closing_examples=20, examples_per_task=20)
 _BY_FILES = Scale(max_bound=2, trace_bits=6, examples=100, closing_examples=20, examples_per_task=10)
 _MOST_DEFAULT_STEPS = 8
 
@@ -108,7 +108,8 @@ class Plan(NamedTuple):
         if self.exhaustive is None:
             return range(0)
         fitting = min(_CASES_PER_TASK // self.exhaustive.traces, _MOST_FORMULAS_PER_TASK)
-        return range(0, self.exhaustive.space.size, max(fitting, 1) if self.tools == BUILT_IN else 1)
+        many_at_once = self.tools.built_in or self.tools.compiled
+        return range(0, self.exhaustive.space.size, max(fitting, 1) if many_at_once else 1)
 
     @property
     def _batches(self) -> range:
@@ -129,11 +130,11 @@ def make_plan(
     exhaustive = _exhaustive(options, scale) if wants_space or not wants_random else None
     if examples is None:
         examples = scale.examples if random else 0 if wants_space else scale.closing_examples
-    toolchain = prepare_toolchain(tools)
-    foreign = not (toolchain.compiler.ours and toolchain.monitor.ours)
+    foreign = prepare_target(tools).foreign
     if foreign and exhaustive and mixes_tenses(exhaustive.space.formula(0)):
         raise Error("--formula mixes past and future, which only mltlkit's own tools can take")
-    plan = Plan(ToolChoice(*_absolute(tools)), foreign, exhaustive, examples, seed, shard)
+    # A cluster's workers have their own current folders.
+    plan = Plan(tools.absolute(), foreign, exhaustive, examples, seed, shard)
     if plan.task_count == 0:
         tasks = plan._replace(shard=(1, 1)).task_count
         raise Error(
@@ -142,15 +143,8 @@ def make_plan(
     return plan
 
 
-def _absolute(tools: ToolChoice) -> tuple[str, str | None, str | None]:
-    """A cluster's workers have their own current folders."""
-    flags = tools.flags()
-    given = dict(zip(flags[::2], flags[1::2], strict=True))
-    return tools.monitor, given.get("--c2po"), given.get("--r2u2")
-
-
 def _scale(tools: ToolChoice) -> Scale:
-    return _IN_PROCESS if tools == BUILT_IN else _BY_FILES
+    return _IN_PROCESS if tools.built_in else _COMPILED if tools.compiled else _BY_FILES
 
 
 def _exhaustive(options: SpaceOptions, scale: Scale) -> Exhaustive:

@@ -15,7 +15,7 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import read_source, write_file
 from mltlkit.harness.hyper.plan import Exhaustive, Plan
 from mltlkit.harness.hyper.tasks import TaskResult
-from mltlkit.harness.targets.toolchain import ToolChoice
+from mltlkit.harness.targets.choice import ToolChoice
 
 FORMAT = "mltlkit hyper checkpoint"
 FORMAT_VERSION = 1  # the order of the formulas and their split into tasks are part of the format
@@ -104,6 +104,8 @@ def _parameters(plan: Plan) -> dict[str, Any]:
     space = plan.exhaustive._asdict() if plan.exhaustive else dict.fromkeys(Exhaustive._fields)
     parameters = {
         **plan.tools._asdict(),
+        # Like "backend", it is null unless it is used, which is how an older checkpoint reads.
+        "skip_unsupported": plan.tools.skip_unsupported or None,
         **space,
         "ops": " ".join(space["ops"] or ()),
         "examples": plan.examples,

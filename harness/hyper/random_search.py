@@ -12,7 +12,8 @@ from mltlkit.harness.hyper.case_strategies import examples
 from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.plan import Batch
 from mltlkit.harness.hyper.subjects import subject_for
-from mltlkit.harness.targets.toolchain import ToolChoice
+from mltlkit.harness.targets.choice import ToolChoice
+from mltlkit.harness.targets.faults import Kind
 from mltlkit.harness.targets.workers import Note
 
 
@@ -22,6 +23,7 @@ class Tried(NamedTuple):
     formulas: int = 0
     cases: int = 0
     suspect: Suspect | None = None
+    skipped: int = 0  # formulas that the target refused by name
 
 
 class _Failed(Exception):
@@ -51,16 +53,21 @@ def search_randomly(note: Note, tools: ToolChoice, foreign: bool, batch: Batch) 
     @given(examples(foreign))
     def check(cases: list[Case]) -> None:
         nonlocal tried, shrinks_left
-        formulas = len(cases[0].formulas)
+        formulas, before = len(cases[0].formulas), tried
         if tried.suspect is None:
             tried = tried._replace(formulas=tried.formulas + formulas)
         elif (shrinks_left := shrinks_left - 1) < 0:
             raise _ShrunkEnough
-        for case in cases:
+        for case in map(subject.suited, cases):
             if tried.suspect is None:
                 tried = tried._replace(cases=tried.cases + formulas)
             note((tried, case))
-            if fault := subject.judge(case):
+            fault = subject.judge(case)
+            if fault and fault.kind is Kind.UNSUPPORTED and tools.skip_unsupported:
+                if tried.suspect is None:
+                    tried = before._replace(skipped=before.skipped + formulas)
+                return
+            if fault:
                 tried = tried._replace(suspect=Suspect(str(fault), (case,)))
                 raise _Failed
 

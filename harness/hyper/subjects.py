@@ -9,19 +9,22 @@ from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from mltlkit.common.errors import Error
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.compiler.frontend.reader import parse_specification
-from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
+from mltlkit.harness.targets.choice import ToolChoice, prepare_target
+from mltlkit.harness.targets.compiled import CompiledBuild, Reports, Traces, verdict_lines
 from mltlkit.harness.targets.faults import Fault, Kind, blame
-from mltlkit.harness.targets.logs import Log, log_of, read_log
+from mltlkit.harness.targets.logs import Log, log_of, parse_log, read_log
 from mltlkit.harness.targets.settings import Settings
-from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
+from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
 from mltlkit.harness.targets.workers import Note, cpu_limit
 from mltlkit.monitor_c.program import Program
@@ -31,6 +34,8 @@ from mltlkit.monitor_c.stepper import Stepper
 BUILT_IN = ToolChoice()
 CASE_SECONDS = 10  # a healthy case takes milliseconds
 COMPILE_SECONDS = 60  # of an outside compiler
+REPLAY_SECONDS = 60
+_SECONDS_PER_ROW = 0.01  # far more than a simulator of hardware takes
 
 
 class Subject(ABC):
@@ -45,6 +50,10 @@ class Subject(ABC):
         except Fault as fault:
             return fault
         return None
+
+    def suited(self, case: Case) -> Case:
+        """A drawn case, less any kind of row that the target has no way to take."""
+        return case
 
     @abstractmethod
     def _logs(self, case: Case) -> Iterator[tuple[str, Log]]:
@@ -69,38 +78,89 @@ class BuiltIn(Subject):
 
 
 class Outside(Subject):
-    """Tools that take files. A spec is compiled once for all its traces."""
+    """A target that takes files. A spec is built once for all its traces."""
 
-    def __init__(self, tools: ToolChoice) -> None:
-        self._toolchain = prepare_toolchain(tools)
+    def __init__(self, target: Target) -> None:
+        self._target = target
         self._folder = TemporaryDirectory(prefix="mltlkit-hyper-")
-        self._compiled: tuple[str, list[str]] | None = None
-        self.can_finish = self._toolchain.monitor.ours
+        self._built: tuple[tuple[str, list[str]], Build] | None = None
+        self.can_finish = not target.foreign_monitor
+
+    def _job(self, case: Case) -> Job:
+        folder = Path(self._folder.name)
+        return Job(folder / "spec.c2po", folder / "trace.csv", folder, case.settings, CASE_SECONDS)
+
+    def _build(self, case: Case) -> Build:
+        wanted = case.text, case.settings.compiler_flags()
+        if self._built is None or self._built[0] != wanted:
+            self._built = None
+            job = self._job(case)
+            job.spec.write_text(case.text)
+            self._built = wanted, self._target.build(job._replace(timeout=COMPILE_SECONDS))
+        return self._built[1]
 
     def _logs(self, case: Case) -> Iterator[tuple[str, Log]]:
-        folder = Path(self._folder.name)
-        spec, trace = folder / "spec.c2po", folder / "trace.csv"
-        job = Job(spec, trace, folder, case.settings, CASE_SECONDS)
-        trace.write_text(case.table.to_csv())
-        wanted = case.text, case.settings.compiler_flags()
+        job = self._job(case)
+        assert job.trace
+        job.trace.write_text(case.table.to_csv())
         with cpu_limit(CASE_SECONDS), own_faults():
-            if wanted != self._compiled:
-                self._compiled = None
-                spec.write_text(case.text)
-                self._toolchain.compile(job._replace(timeout=COMPILE_SECONDS))
-                self._compiled = wanted
-            self._toolchain.run(job, trace)
+            self._build(case).run(job, job.trace)
         requirements = case.specification.requirements
         with blame(Kind.GARBLED, "the monitor printed something other than verdicts"):
             log = read_log(job.log, requirements)
-        if not self._toolchain.monitor.ours:
+        if self._target.foreign_monitor:
             log = cut_at_end(log, past_time_ids(requirements), case.table.steps)
         yield "", log
 
 
+class Compiled(Outside):
+    """A target that tells with which row each verdict came."""
+
+    def replay(self, case: Case, traces: Traces) -> Reports:
+        """Runs the case's spec, on these traces in place of its own."""
+        with cpu_limit(COMPILE_SECONDS), own_faults():
+            build = self._build(case)
+            assert isinstance(build, CompiledBuild)
+            return build.replay(traces, REPLAY_SECONDS + len(traces.spans) * _SECONDS_PER_ROW)
+
+    def suited(self, case: Case) -> Case:
+        if self._target.takes_spans:
+            return case
+        return case._replace(table=Table(case.table.columns, np.arange(case.table.rows)))
+
+    def _logs(self, case: Case) -> Iterator[tuple[str, Log]]:
+        reports = self.replay(case, Traces.of(case.table, finish=case.settings.finish))
+        with blame(Kind.GARBLED, "the monitor reported something other than verdicts in order"):
+            log = parse_log(Source("verdicts", verdict_lines(reports)))
+        yield "", log
+        _require_same_rows(case, reports)
+
+
+def _require_same_rows(case: Case, reports: Reports) -> None:
+    """Checks the timing after every row, once the verdicts at the end are known to be right.
+
+    To ask the semantics about each row would take time in the square of the rows. So the core, whose own runs
+    hold it to the semantics, sets the pace. The minimiser then cuts the trace at the row where the two part,
+    and there the semantics is the judge.
+    """
+    with cpu_limit(CASE_SECONDS), own_faults():
+        stepper = Stepper(compile_text(case.text, case.settings._replace(finish=False, block_rows=None)))
+        by_row = enumerate(_runs_by_row(stepper, case.table))
+        wanted = {(row, run.id): run.time for row, runs in by_row for run in runs}
+    fields = reports[reports["row"] < case.table.rows][["row", "id", "last_step"]].tolist()
+    actual = {(row, number): step for row, number, step in fields}
+    if actual != wanted:
+        row, number = place = min(place for place, _ in actual.items() ^ wanted.items())
+        late = actual.get(place, -1) < wanted.get(place, -1)
+        message = f"id {number} has {'fewer' if late else 'more'} verdicts after row {row} than the core has"
+        raise Fault(Kind.MISSING if late else Kind.EXTRA, message)
+
+
 @cache
 def subject_for(tools: ToolChoice) -> Subject:
-    return BuiltIn() if tools == BUILT_IN else Outside(tools)
+    if tools.built_in:
+        return BuiltIn()
+    return (Compiled if tools.compiled else Outside)(prepare_target(tools))
 
 
 def judge_alone(note: Note, tools: ToolChoice, case: Case) -> Fault | None:
@@ -112,8 +172,7 @@ def judge_alone(note: Note, tools: ToolChoice, case: Case) -> Fault | None:
 @lru_cache(maxsize=1)
 def compile_text(text: str, settings: Settings) -> Program:
     specification = parse_specification(Source("spec.c2po", text), options=settings.spec_options())
-    options = Options(settings.rewrite, settings.cse, settings.aux, settings.scq_constant)
-    return Program(build_bytecode(specification, options))
+    return Program(build_bytecode(specification, settings.compiler_options()))
 
 
 @contextmanager
@@ -130,10 +189,11 @@ def own_faults() -> Iterator[None]:
 
 
 def _step_through(stepper: Stepper, table: Table) -> list[Run]:
+    return [run for runs in _runs_by_row(stepper, table) for run in runs]
+
+
+def _runs_by_row(stepper: Stepper, table: Table) -> list[list[Run]]:
     columns = [table.columns[signal.name].tolist() for signal in stepper.engine.program.signals]
-    runs, reached = [], -1
+    spans = np.diff(table.ends, prepend=-1).tolist()
     with warnings.catch_warnings(action="ignore"):  # of division by zero, which is drawn on purpose
-        for end, *values in zip(table.ends.tolist(), *columns, strict=True):
-            runs += stepper.step(values, end - reached)
-            reached = end
-    return runs
+        return [stepper.step(values, steps) for steps, *values in zip(spans, *columns, strict=True)]

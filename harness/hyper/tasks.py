@@ -18,7 +18,7 @@ from mltlkit.harness.targets.workers import Worker, WorkerDied
 class TaskResult(NamedTuple):
     formulas: int
     cases: int
-    skipped: int  # formulas that a foreign tool has no way to take
+    skipped: int  # formulas that a foreign tool has no way to take, or that the target refuses by name
     failures: list[Counterexample]
     whole: bool = True  # False if it stopped at its allowance of failures
 
@@ -46,7 +46,7 @@ def _sweep(worker: Worker, plan: Plan, task: Sweep, most_failures: int) -> TaskR
     taken = [
         index for index in task.indices if not (plan.foreign and mixes_tenses(search.space.formula(index)))
     ]
-    waiting = taken
+    waiting, refused = taken, 0
     failures: list[Counterexample] = []
     while waiting and len(failures) < most_failures:
         try:
@@ -54,13 +54,15 @@ def _sweep(worker: Worker, plan: Plan, task: Sweep, most_failures: int) -> TaskR
         except WorkerDied as death:
             formula = search.space.formula(death.last_note)
             found = death.last_note, guess_traces(search, formula, death.fault, finish=not plan.foreign)
-        if found:
+        if found and found[1].unsupported and plan.tools.skip_unsupported:
+            refused += 1
+        elif found:
             failures.append(_confirm(worker, plan, found[1]))
         waiting = waiting[waiting.index(found[0]) + 1 :] if found else []
-    formulas = len(taken) - len(waiting)
+    formulas = len(taken) - len(waiting) - refused
     # A formula is given up at its first failing trace.
     cases = (formulas - len(failures)) * search.traces + len(failures)
-    return TaskResult(formulas, cases, len(task.indices) - len(taken), failures, whole=not waiting)
+    return TaskResult(formulas, cases, len(task.indices) - len(taken) + refused, failures, whole=not waiting)
 
 
 def _batch(worker: Worker, plan: Plan, task: Batch) -> TaskResult:
@@ -73,7 +75,7 @@ def _batch(worker: Worker, plan: Plan, task: Batch) -> TaskResult:
         tried, case = death.last_note
         tried = tried._replace(suspect=Suspect(str(death.fault), (case,)))
     failures = [_confirm(worker, plan, tried.suspect)] if tried.suspect else []
-    return TaskResult(tried.formulas, tried.cases, 0, failures)
+    return TaskResult(tried.formulas, tried.cases, tried.skipped, failures)
 
 
 def _confirm(worker: Worker, plan: Plan, suspect: Suspect) -> Counterexample:

@@ -14,7 +14,7 @@ from mltlkit.harness.targets.compilers import read_with
 from mltlkit.harness.targets.faults import Fault, Kind, blame
 from mltlkit.harness.targets.isolation import HARNESS, Announce
 from mltlkit.harness.targets.logs import read_log
-from mltlkit.harness.targets.toolchain import Toolchain
+from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
 from mltlkit.monitor_c.tables import read_blocks
 
@@ -22,19 +22,19 @@ from mltlkit.monitor_c.tables import read_blocks
 _QUOTATION = re.compile(r"^.*\n[ \t]*\^+$", re.MULTILINE)
 
 
-def judge(toolchain: Toolchain, case: Case, folder: Path, announce: Announce, *, parse_only: bool) -> None:
+def judge(target: Target, case: Case, folder: Path, announce: Announce, *, parse_only: bool) -> None:
     """Returns if the case passes, and raises `Fault` if not."""
     job = Job(case.spec, case.trace, folder, case.settings)
 
-    def compile_spec() -> None:
+    def compile_spec() -> Build:
         announce("compiler")
-        toolchain.compile(job)
+        return target.build(job)
 
     def compile_and_run() -> None:
         assert case.trace
-        compile_spec()
+        build = compile_spec()
         announce("monitor")
-        toolchain.run(job, case.trace)
+        build.run(job, case.trace)
         announce(HARNESS)
 
     if case.expect is Expect.COMPILE_ERROR:
@@ -48,10 +48,10 @@ def judge(toolchain: Toolchain, case: Case, folder: Path, announce: Announce, *,
         _require_refusal(case, compile_and_run)
     else:
         compile_and_run()
-        _check_verdicts(case, job, toolchain.monitor.ours)
+        _check_verdicts(case, job, not target.foreign_monitor)
 
 
-def _require_refusal(case: Case, action: Callable[[], None]) -> None:
+def _require_refusal(case: Case, action: Callable[[], object]) -> None:
     try:
         action()
     except Fault as fault:

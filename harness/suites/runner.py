@@ -12,9 +12,9 @@ from mltlkit.harness.suites.copyback import copy_back
 from mltlkit.harness.suites.folders import folder_of
 from mltlkit.harness.suites.judge import judge
 from mltlkit.harness.suites.oracles import check_oracle, rewrite_oracle
-from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.choice import ToolChoice, prepare_target
+from mltlkit.harness.targets.faults import Fault, Kind
 from mltlkit.harness.targets.isolation import Announce, run_isolated
-from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
 
 
 class Plan(NamedTuple):
@@ -31,6 +31,11 @@ class Result(NamedTuple):
     fault: Fault | None
     seconds: float
     folder: Path
+    skipped: bool = False  # the fault says that the case is unsupported, and the user allows that
+
+    @property
+    def failed(self) -> bool:
+        return self.fault is not None and not self.skipped
 
 
 def run_cases(cases: Sequence[Case], plan: Plan) -> Generator[Result, None, None]:
@@ -43,16 +48,17 @@ def run_cases(cases: Sequence[Case], plan: Plan) -> Generator[Result, None, None
             folder = folder_of(plan.results, case)
             if plan.copyback and case not in unwritten:
                 copy_back(case, folder, _replay_flags(plan))
-            yield Result(case, unwritten.get(case, fault), seconds, folder)
+            skipped = plan.tools.skip_unsupported and fault is not None and fault.kind is Kind.UNSUPPORTED
+            yield Result(case, unwritten.get(case, fault), seconds, folder, skipped)
 
 
 def _task(plan: Plan) -> Callable[[Case, Announce], None]:
     if plan.mode.endswith("-oracles"):
         # Also after writing: two tests that share an oracle may disagree on it.
         return lambda case, _: check_oracle(case, folder_of(plan.results, case))
-    toolchain = prepare_toolchain(plan.tools)
+    target = prepare_target(plan.tools)
     return lambda case, announce: judge(
-        toolchain, case, folder_of(plan.results, case), announce, parse_only=plan.mode == "parse"
+        target, case, folder_of(plan.results, case), announce, parse_only=plan.mode == "parse"
     )
 
 

@@ -12,7 +12,7 @@ from mltlkit.compiler.backends.bytecode.listing import listing
 from mltlkit.compiler.backends.r2u2.reader import decode_specification, is_r2u2_binary
 from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.frontend.reader import read_specification
-from mltlkit.compiler.options import OWN_FORMAT, Options
+from mltlkit.compiler.options import OWN_FORMAT
 from mltlkit.compiler.pipeline import build_bytecode, build_image
 from mltlkit.harness.targets.processes import find_program, is_ours, run_program
 from mltlkit.harness.targets.settings import Settings
@@ -33,7 +33,7 @@ class BuiltInCompiler(Compiler):
     def compile(self, job: Job) -> None:
         settings = job.settings
         specification = read_with(settings, job.spec)
-        options = Options(settings.rewrite, settings.cse, settings.aux, settings.scq_constant)
+        options = settings.compiler_options()
         if settings.format == OWN_FORMAT:
             image = build_image(specification, options)
             bytecode, text = encode(image), listing(image)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from enum import Enum
 
 from mltlkit.common.errors import Error
+from mltlkit.compiler.backends.project import Unsupported
 
 
 class Kind(Enum):
@@ -39,5 +40,8 @@ def blame(kind: Kind, message: str) -> Iterator[None]:
     """Turns an `Error` into a `Fault`."""
     try:
         yield
+    except Unsupported as error:
+        reason = str(error).partition("\n")[0].rpartition("error: ")[2]
+        raise Fault(Kind.UNSUPPORTED, reason, str(error)) from None
     except Error as error:
         raise Fault(kind, message, str(error)) from None

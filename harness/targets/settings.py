@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.spec_options import SpecOptions
-from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT
+from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT, Options
 
 
 class Settings(NamedTuple):
@@ -29,6 +29,9 @@ class Settings(NamedTuple):
 
     def with_spec_options(self, options: SpecOptions) -> "Settings":
         return self._replace(**options._asdict())
+
+    def compiler_options(self) -> Options:
+        return Options(self.rewrite, self.cse, self.aux, self.scq_constant)
 
     def options(self) -> dict[str, Any]:
         """What differs from the defaults, as a suite file spells it."""

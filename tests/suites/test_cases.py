@@ -7,9 +7,9 @@ from mltlkit.common.operators import Op
 from mltlkit.harness.suites.judge import judge
 from mltlkit.harness.suites.reading import read_cases
 from mltlkit.harness.suites.runner import Result
+from mltlkit.harness.targets.choice import ToolChoice, prepare_target
 from mltlkit.harness.targets.compilers import read_with
 from mltlkit.harness.targets.faults import Fault
-from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
 from mltlkit.report.suite_views import result_text
 from support.places import ROOT, outside
 
@@ -25,7 +25,7 @@ def conformance():
 
 def require_pass(case, folder):
     try:
-        judge(prepare_toolchain(ToolChoice()), case, folder, lambda _: None, parse_only=False)
+        judge(prepare_target(ToolChoice()), case, folder, lambda _: None, parse_only=False)
     except Fault as fault:
         pytest.fail(result_text(Result(case, fault, 0, folder)), pytrace=False)
 

@@ -8,8 +8,8 @@ import pytest
 
 from mltlkit.common.bytecode import MAGIC
 from mltlkit.compiler.backends.r2u2.reader import is_r2u2_binary
+from mltlkit.harness.targets.choice import ToolChoice, prepare_target
 from mltlkit.harness.targets.faults import Fault, Kind
-from mltlkit.harness.targets.toolchain import ToolChoice, prepare_toolchain
 from mltlkit.harness.targets.tools import Job
 from support.places import SCRIPTS
 from support.projects import ORACLE, entry
@@ -102,7 +102,7 @@ def test_an_unusable_tool_is_an_error(project, monkeypatch, arguments, message):
 
 
 def test_a_job_can_keep_its_own_time(project):
-    toolchain = prepare_toolchain(ToolChoice(c2po=str(project.program("sleep 60"))))
+    target = prepare_target(ToolChoice(c2po=str(project.program("sleep 60"))))
     with pytest.raises(Fault) as caught:
-        toolchain.compile(Job(project.root / "mltl/a.c2po", None, project.root, timeout=0.1))
+        target.build(Job(project.root / "mltl/a.c2po", None, project.root, timeout=0.1))
     assert caught.value.kind is Kind.TIMEOUT

@@ -4,7 +4,6 @@ from itertools import groupby
 from pathlib import Path
 from string import Template
 from textwrap import fill
-from typing import NamedTuple
 
 from mltlkit.common.bytecode import encode
 from mltlkit.common.formula import Signal
@@ -14,7 +13,10 @@ from mltlkit.common.operators import Type
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.backends.c_identifiers import distinct_identifiers, prefix, string_literal
-from mltlkit.compiler.pipeline import build_image
+from mltlkit.compiler.backends.project import Project
+from mltlkit.compiler.backends.provenance import banner
+from mltlkit.compiler.options import Options
+from mltlkit.compiler.pipeline import DEFAULTS, build_image
 
 _C_TYPES = {Type.BOOL: "bool", Type.INT: "int32_t", Type.FLOAT: "double"}
 _MATHS_FLAGS = {
@@ -24,23 +26,15 @@ _MATHS_FLAGS = {
 }
 
 
-class Project(NamedTuple):
-    """File contents by relative path."""
-
-    generated: dict[str, bytes | str]
-    starters: dict[str, str]  # the user's to edit, so an export never replaces them
-    arena_bytes: int
-    maths_flags: str
-
-
-def firmware_project(specification: Specification, name: str) -> Project:
+def firmware_project(specification: Specification, name: str, options: Options = DEFAULTS) -> Project:
     name = prefix(name)
-    image = build_image(specification)
+    image = build_image(specification, options)
     bytecode = encode(image)
     used = {instruction.opcode.name for instruction in image.instructions}
     maths = " ".join(flag for opcode, flag in _MATHS_FLAGS.items() if opcode in used)
     constants, macros = _constants(specification, image, name)
     values = {
+        "banner": banner(specification),
         "name": name,
         "NAME": name.upper(),
         "arena_bytes": arena_bytes(image),
@@ -59,7 +53,8 @@ def firmware_project(specification: Specification, name: str) -> Project:
     generated: dict[str, bytes | str] = {f"mltl/{path.name}": path.read_bytes() for path in core}
     generated |= {f"{name}_{template}": render(template) for template in ("monitor.h", "monitor.c")}
     starters = {template: render(template) for template in ("example.c", "Makefile", "CMakeLists.txt")}
-    return Project(generated, starters, arena_bytes(image), maths)
+    advice = [f"the core must be built with {maths} (MLTL_MATHS in the build files)"] if maths else []
+    return Project(generated, starters, f"the monitor needs an arena of {arena_bytes(image)} bytes", advice)
 
 
 def _inputs(specification: Specification, name: str, macros: list[str]) -> dict[str, object]:

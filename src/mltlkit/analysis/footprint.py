@@ -1,13 +1,11 @@
-"""What a specification costs: memory, delay and work."""
+"""What a specification costs on a back end: memory, delay and work."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from mltlkit.common.bytecode import encode
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.backends.bytecode.arena import arena_bytes, stream_bytes
-from mltlkit.compiler.backends.bytecode.assemble import assemble
-from mltlkit.compiler.backends.bytecode.buffers import backlogs
-from mltlkit.compiler.backends.bytecode.work import step_instructions
+from mltlkit.compiler.backends.project import Figure
+from mltlkit.compiler.backends.table import BACKENDS, DEFAULT_BACKEND
 from mltlkit.compiler.graph.delays import delays
 from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
@@ -18,39 +16,36 @@ class RequirementCost(NamedTuple):
     id: int
     label: str
     worst_delay: int  # rows after a step's own until its verdict is certain to be out
-    arena_bytes: int  # of its streams; one that is shared is split evenly
+    memory: int  # of its nodes; one that is shared is split evenly
 
 
 class Footprint(NamedTuple):
-    arena_bytes: int
-    common_bytes: int  # the part that is no requirement's own: the monitor's state and its registers
-    bytecode_bytes: int
-    max_step_instructions: int
+    figures: Sequence[Figure]  # the first is the whole memory
+    unit: str  # of memory
+    common_memory: int  # the part that is no requirement's own
     requirements: list[RequirementCost]
 
 
-def footprint(specification: Specification, options: Options) -> Footprint:
+def footprint(specification: Specification, options: Options, backend: str = DEFAULT_BACKEND) -> Footprint:
     graph = build_graph(specification, options)
-    image = assemble(specification, graph, options)
+    costs = BACKENDS[backend].costs(specification, graph, options)
     delay = delays(graph)
-    costs = [
+    requirements = [
         RequirementCost(requirement.id, requirement.label, delay[root.node].worst, int(share))
         for requirement, root, share in zip(
-            specification.requirements, graph.roots, _shares(graph), strict=True
+            specification.requirements, graph.roots, _shares(graph, costs.node_memory), strict=True
         )
     ]
-    total = arena_bytes(image)
-    common = total - sum(cost.arena_bytes for cost in costs)
-    return Footprint(total, common, len(encode(image)), step_instructions(graph), costs)
+    common = costs.figures[0].value - sum(cost.memory for cost in requirements)
+    return Footprint(costs.figures, costs.unit, common, requirements)
 
 
-def _shares(graph: Graph) -> list[float]:
-    """Each stream passes its own bytes, and those passed to it, up to its readers in equal parts."""
+def _shares(graph: Graph, node_memory: Sequence[float]) -> list[float]:
+    """Each node passes its own memory, and that passed to it, up to its readers in equal parts."""
     readers = [0] * len(graph.nodes)
     for ref in (*graph.roots, *(operand for node in graph.nodes for operand in node.operands)):
         readers[ref.node] += 1
     part: list[float] = []
-    for node, backlog, count in zip(graph.nodes, backlogs(graph), readers, strict=True):
-        whole = stream_bytes(backlog) + sum(part[operand.node] for operand in node.operands)
-        part.append(whole / count if node.is_stream else 0)
+    for node, own, count in zip(graph.nodes, node_memory, readers, strict=True):
+        part.append((own + sum(part[operand.node] for operand in node.operands)) / max(count, 1))
     return [part[root.node] for root in graph.roots]

@@ -14,6 +14,7 @@ import click
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 from mltlkit.cli.tools import tool_options
 from mltlkit.common.errors import Error
+from mltlkit.harness.targets.choice import ToolChoice
 from mltlkit.report.wording import counted
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def _read_shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tu
     "--steps",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Rows of every trace.  [default for 2 atoms: 8; 3 with outside tools]",
+    help="Rows of every trace.  [default for 2 atoms: 8; 5 for a compiled monitor; 3 with outside tools]",
 )
 @click.option("--ops", metavar="LIST", help="Only these operators, such as '!,&&,G,U'.  [default: all]")
 @click.option("--formula", metavar="TEXT", help="Check the variations of this formula instead of a depth.")
@@ -55,7 +56,7 @@ def _read_shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tu
     "--examples",
     type=click.IntRange(1, 10**15),
     metavar="N",
-    help="Size of the random search; implies --random.  [default: 2000; 100 with outside tools]",
+    help="Size of the random search; implies --random.  [default: 2000; 100 with other tools]",
 )
 @click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="Of the random search.")
 @tool_options
@@ -92,9 +93,7 @@ def _read_shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tu
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def command(
-    monitor: str,
-    c2po: str | None,
-    r2u2: str | None,
+    tools: ToolChoice,
     random: bool,
     examples: int | None,
     seed: int,
@@ -118,11 +117,9 @@ def command(
     from mltlkit.harness.hyper.pools import cluster_pool, local_pool
     from mltlkit.harness.hyper.progress import Progress
     from mltlkit.harness.hyper.runner import Runner
-    from mltlkit.harness.targets.toolchain import ToolChoice
 
     if scheduler is not None and jobs is not None:
         raise click.UsageError("--jobs is for this machine; with --scheduler, the cluster's threads count")
-    tools = ToolChoice(monitor, c2po, r2u2)
     plan = make_plan(tools, SpaceOptions(**space), random=random, examples=examples, seed=seed, shard=shard)
     root = resultsdir / "hyper"
     runner = Runner(plan, root, checkpoint)
@@ -171,6 +168,8 @@ def command(
 def _json_summary(runner: "Runner") -> str:
     totals = runner.totals
     counts = {name: getattr(totals, name) for name in ("formulas", "cases", "failures")}
+    if runner.plan.tools.skip_unsupported:
+        counts["skipped"] = totals.skipped
     return json.dumps({**counts, "seconds": round(totals.seconds, 3), "complete": runner.complete})
 
 
@@ -183,5 +182,6 @@ def _summary(runner: "Runner", root: Path) -> str:
         f"{counted(totals.cases, 'case')}, {totals.failures:,} failed, in {totals.seconds:.1f} s"
     )
     if totals.skipped:
-        text += f"\nleft out for mixing past and future: {counted(totals.skipped, 'formula')}"
+        reason = "left out for mixing past and future" if plan.foreign else "skipped as unsupported"
+        text += f"\n{reason}: {counted(totals.skipped, 'formula')}"
     return f"{text}\ncounterexamples are in {root}" if totals.failures else text

@@ -18,6 +18,7 @@ from mltlkit.common.files import write_file
 from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.folders import RESULT_FILE, exclusive_use, make_folders
 from mltlkit.harness.suites.reading import read_cases, select
+from mltlkit.harness.targets.choice import ToolChoice
 
 if TYPE_CHECKING:
     from mltlkit.harness.suites.runner import Plan
@@ -69,9 +70,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--list", "list_only", is_flag=True, help="Print the tests and run none.")
 def command(
     suites: tuple[str, ...],
-    c2po: str | None,
-    monitor: str,
-    r2u2: str | None,
+    tools: ToolChoice,
     root: Path,
     resultsdir: Path,
     copyback: bool,
@@ -88,14 +87,12 @@ def command(
     """
     # These load Lark and numpy, which --help should not wait for.
     from mltlkit.harness.suites.runner import Plan
-    from mltlkit.harness.targets.toolchain import ToolChoice
     from mltlkit.report.suite_views import case_line
 
     if not list_only:
         prepare_reports({"--junit": junit})
     if not timeout > 0:
         raise Error(f"--timeout {timeout}: not a number of seconds")
-    tools = ToolChoice(monitor, c2po, r2u2)
     known = chosen = read_cases(root, suites, new_oracles=mode == "write-oracles")
     if mode.endswith("-oracles"):
         chosen = [case for case in known if case.oracle]
@@ -134,7 +131,9 @@ def _run(cases: Sequence[Case], plan: "Plan", junit: ReportFile | None) -> bool:
     if junit:
         Path(junit.path).parent.mkdir(parents=True, exist_ok=True)
         junit.write(results_xml(results))
-    return all(result.fault is None for result in results)
+    if all(result.skipped for result in results):
+        raise Error("every test was skipped as unsupported, so the run shows nothing")
+    return not any(result.failed for result in results)
 
 
 def _processors() -> int:

@@ -6,24 +6,32 @@ from mltlkit.analysis.footprint import Footprint
 
 
 def footprint_json(footprint: Footprint) -> str:
-    requirements = [cost._asdict() for cost in footprint.requirements]
-    return json.dumps(footprint._asdict() | {"requirements": requirements}, indent=2)
+    memory, *others = footprint.figures
+    content = {
+        memory.key: memory.value,
+        f"common_{footprint.unit}": footprint.common_memory,
+        **{figure.key: figure.value for figure in others},
+        "requirements": [
+            {"id": cost.id, "label": cost.label, "worst_delay": cost.worst_delay, memory.key: cost.memory}
+            for cost in footprint.requirements
+        ],
+    }
+    return json.dumps(content, indent=2)
 
 
 def footprint_text(footprint: Footprint) -> str:
     width = max(len("requirement"), *(len(cost.label) for cost in footprint.requirements))
+    whole = max(footprint.figures[0].value, 1)
 
     def row(number: object, label: str, delay: object, size: int) -> str:
-        return f"{number:>4}  {label:<{width}}  {delay:>11}  {size:>9}  {size / footprint.arena_bytes:>5.0%}"
+        return f"{number:>4}  {label:<{width}}  {delay:>11}  {size:>9}  {size / whole:>5.0%}"
 
     return "\n".join(
         [
-            f"arena     {footprint.arena_bytes} bytes, for one-row blocks",
-            f"bytecode  {footprint.bytecode_bytes} bytes",
-            f"one step  at most {footprint.max_step_instructions} instructions on Cortex-M4 or RV32",
+            *(f"{figure.title:<8}  {figure.wording.format(figure.value)}" for figure in footprint.figures),
             "",
-            f"  id  {'requirement':<{width}}  worst delay      bytes  share",
+            f"  id  {'requirement':<{width}}  worst delay  {footprint.unit:>9}  share",
             *(row(*cost) for cost in footprint.requirements),
-            row("", "(common)", "", footprint.common_bytes),
+            row("", "(common)", "", footprint.common_memory),
         ]
     )

@@ -21,6 +21,7 @@ class JUnitCase(NamedTuple):
     seconds: float = 0.0
     failure: JUnitFailure | None = None
     output: str = ""  # shown with the case whether or not it failed
+    skipped: str = ""  # the reason, if it was not run
 
 
 def junit_xml(name: str, cases: Iterable[JUnitCase]) -> str:
@@ -38,11 +39,13 @@ def junit_xml(name: str, cases: Iterable[JUnitCase]) -> str:
 
 
 def _totals(name: str, cases: Sequence[JUnitCase]) -> dict[str, str]:
+    skipped = sum(bool(case.skipped) for case in cases)
     return {
         "name": name,
         "tests": str(len(cases)),
         "failures": str(sum(case.failure is not None for case in cases)),
         "errors": "0",
+        **({"skipped": str(skipped)} if skipped else {}),
         "time": f"{sum(case.seconds for case in cases):.3f}",
     }
 
@@ -56,6 +59,8 @@ def _element(case: JUnitCase) -> ElementTree.Element:
         failure = ElementTree.SubElement(element, "failure", type=kind, message=message)
         # GitLab shows the text and not the message, so the text has both.
         failure.text = f"{message}\n{details}" if details else message
+    if case.skipped:
+        ElementTree.SubElement(element, "skipped", message=case.skipped)
     if case.output:
         ElementTree.SubElement(element, "system-out").text = case.output
     return element

@@ -23,6 +23,8 @@ def case_line(case: Case) -> str:
 def result_text(result: Result) -> str:
     if result.fault is None:
         return f"PASS {result.case.title}\n"
+    if result.skipped:
+        return printable(f"SKIP {result.case.title}: unsupported: {result.fault.message}") + "\n"
     headline = printable(f"FAIL {result.case.title}: {result.fault.kind.value}: {result.fault.message}")
     return f"{headline}\n{indent(_details(result, result.fault), '  ')}\n"
 
@@ -30,13 +32,17 @@ def result_text(result: Result) -> str:
 def summary_text(results: Sequence[Result], seconds: float) -> str:
     totals = Counter(result.case.suite for result in results)
     passes = Counter(result.case.suite for result in results if result.fault is None)
-    kinds = Counter(result.fault.kind.value for result in results if result.fault)
+    kinds = Counter(result.fault.kind.value for result in results if result.fault and result.failed)
+    skips = Counter(result.case.suite for result in results if result.skipped)
     width = max(map(len, totals))
     lines = [
-        f"{'PASS' if passes[suite] == total else 'FAIL'} {suite:{width}}  {passes[suite]} of {total}"
+        f"{'PASS' if passes[suite] + skips[suite] == total else 'FAIL'} {suite:{width}}  "
+        f"{passes[suite]} of {total}{f', {skips[suite]} skipped' if skips[suite] else ''}"
         for suite, total in totals.items()
     ]
     last = f"{passes.total()} of {len(results)} passed in {seconds:.1f} s"
+    if skips:
+        last += f"; {skips.total()} skipped as unsupported"
     if kinds:
         last += f"; {kinds.total()} failed: " + ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     return "\n".join([*lines, last])
@@ -45,6 +51,8 @@ def summary_text(results: Sequence[Result], seconds: float) -> str:
 def results_xml(results: Sequence[Result]) -> str:
     def junit_case(result: Result) -> JUnitCase:
         fault = result.fault
+        if fault and result.skipped:
+            return JUnitCase(result.case.suite, result.case.name, result.seconds, skipped=fault.message)
         failure = JUnitFailure(fault.kind.value, fault.message, _details(result, fault)) if fault else None
         return JUnitCase(result.case.suite, result.case.name, result.seconds, failure)
 

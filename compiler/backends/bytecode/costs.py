@@ -1,0 +1,27 @@
+"""What a spec costs as bytecode."""
+
+from mltlkit.common.bytecode import encode
+from mltlkit.common.specification import Specification
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes, stream_bytes
+from mltlkit.compiler.backends.bytecode.assemble import assemble
+from mltlkit.compiler.backends.bytecode.buffers import backlogs
+from mltlkit.compiler.backends.bytecode.work import step_instructions
+from mltlkit.compiler.backends.project import Costs, Figure
+from mltlkit.compiler.graph.nodes import Graph
+from mltlkit.compiler.options import Options
+
+
+def bytecode_costs(specification: Specification, graph: Graph, options: Options) -> Costs:
+    image = assemble(specification, graph, options)
+    figures = [
+        Figure("arena_bytes", arena_bytes(image), "arena", "{} bytes, for one-row blocks"),
+        Figure("bytecode_bytes", len(encode(image)), "bytecode", "{} bytes"),
+        Figure(
+            "max_step_instructions",
+            step_instructions(graph),
+            "one step",
+            "at most {} instructions on Cortex-M4 or RV32",
+        ),
+    ]
+    nodes = zip(graph.nodes, backlogs(graph), strict=True)
+    return Costs(figures, [stream_bytes(backlog) if node.is_stream else 0 for node, backlog in nodes])

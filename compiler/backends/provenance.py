@@ -1,0 +1,44 @@
+"""What every export says of where it came from: the licence, the release and a hash of the spec."""
+
+import hashlib
+from importlib.metadata import distribution
+
+from mltlkit.common.formula import Formula, walk
+from mltlkit.common.specification import Specification
+from mltlkit.common.version import VERSION
+
+LICENCE_FILE = "LICENSE.mltlkit"  # a plain LICENSE may be the user's own
+
+
+def licence_text() -> str:
+    text = distribution("mltlkit").read_text("licenses/LICENSE")
+    assert text, "pyproject.toml's license-files installs it"
+    return text
+
+
+def spec_hash(specification: Specification) -> str:
+    """SHA-256 of the inputs, requirements and tolerance, once defines, includes and options are resolved.
+
+    So it changes with whatever can change a verdict or a name, and not with comments or layout.
+    """
+    digests: dict[Formula, str] = {}
+    for node in walk(requirement.formula for requirement in specification.requirements):
+        own = node.op.name, node.type.name, node.lower, node.upper, node.value, node.signal
+        digests[node] = _digest((own, [digests[operand] for operand in node.operands]))
+    inputs = [(signal.name, signal.type.name, signal.members) for signal in specification.signals]
+    requirements = [(each.label, digests[each.formula]) for each in specification.requirements]
+    return _digest((inputs, requirements, float(specification.float_epsilon)))
+
+
+def banner(specification: Specification) -> str:
+    """The comment, valid in C and in Verilog, that heads each generated file."""
+    return (
+        f"/* Written by `mltlkit export` {VERSION}, which replaces this file each time.\n"
+        f" * Spec hash: {spec_hash(specification)}\n"
+        " * SPDX-License-Identifier: MIT\n"
+        f" * The licence's text is in {LICENCE_FILE}. */"
+    )
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(ascii(content).encode()).hexdigest()

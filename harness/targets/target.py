@@ -1,0 +1,32 @@
+"""What the suite runner and the hyper tester ask of whatever they judge: build a spec, then run traces."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from mltlkit.harness.targets.tools import Job
+
+
+class Build(ABC):
+    """One spec, ready to run for as long as its job's folder is left alone."""
+
+    @abstractmethod
+    def run(self, job: Job, trace: Path) -> None:
+        """Leaves verdict lines in `job.log`. Raises `Fault` if the monitor refuses, crashes or hangs."""
+
+
+class Target(ABC):
+    """A way from a spec to verdicts. `choice.py` has the table of them."""
+
+    # Tools that are not mltlkit's take only R2U2's language. Such a monitor cannot be told that the trace is
+    # over, and may report past time ahead of the trace.
+    foreign = False
+    foreign_monitor = False
+    takes_spans = True  # rows that cover several steps
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Runs once, before the first build and any fork. Raises `Error` if a tool is missing or unusable."""
+
+    @abstractmethod
+    def build(self, job: Job) -> Build:
+        """Writes only into `job.folder`. Raises `Fault` if the compiler refuses, crashes or hangs."""
