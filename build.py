@@ -13,7 +13,7 @@ from cffi import FFI
 ROOT = Path(__file__).resolve().parent
 FOLDERS = ["monitor_c/include", "monitor_c/host"]
 FLAGS = ["-std=c99", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fvisibility=hidden"]
-FEATURES = ["MLTL_WITH_SQRT", "MLTL_WITH_POW", "MLTL_WITH_FMOD"]
+FEATURES = ["MLTL_WITH_SQRT", "MLTL_WITH_POW", "MLTL_WITH_FMOD", "MLTL_WITH_TRIG", "MLTL_WITH_EXP"]
 
 
 def files(*patterns: str) -> list[str]:

@@ -5,16 +5,22 @@ import zlib
 from collections.abc import Sequence
 
 from mltlkit.common.formula import Signal
-from mltlkit.common.image import Image, Instruction
+from mltlkit.common.image import Image, Input, Instruction
+from mltlkit.common.opcodes import OPCODES, REGISTER_FILES, Trait
 from mltlkit.common.operators import Type
 
 MAGIC = b"\x7fMTL"
-FORMAT_VERSION = 1
-NO_COLUMN = 0xFFFFFFFF
+FORMAT_VERSION = 2  # the newest
+NO_COLUMN = NO_SIGNAL = 0xFFFFFFFF
 
+_OPCODE_LIMIT = 256
+_VERSION_1_TYPES = (Type.BOOL, Type.INT, Type.FLOAT)
 _ENVELOPE = struct.Struct("<4s3I")
 _HEADER = struct.Struct("<11Id")
 _SIGNAL = struct.Struct("<8I")
+_ANNEX = struct.Struct("<QI")
+_DETAILS = struct.Struct("<2I8s")
+_RECORD_FIELDS = (8, 2, 4, 4, 6, 1, 3)  # of each table
 
 Record = tuple[int, ...]
 
@@ -31,38 +37,71 @@ class _Strings:
         return self._offsets[text]
 
 
+def format_version(image: Image) -> int:
+    """The oldest version that can hold the image, so that as many monitors as possible can load it."""
+    signals = [signal for signal, _ in image.inputs]
+    if image.period or any(signal.type not in _VERSION_1_TYPES for signal in signals):
+        return 2
+    opcodes = [each.opcode for each in image.instructions] + [each.opcode for each in image.streams]
+    return max((opcode.version for opcode in opcodes), default=1)
+
+
 def encode(image: Image) -> bytes:
+    version = format_version(image)
     strings = _Strings()
     strings.offset("")
-    signals, members = _signal_records(image, strings)
+    inputs = _with_aged(image.inputs)
+    records, members = _signal_records(inputs, strings)
+    signals, aged = records[: len(image.inputs)], records[len(image.inputs) :]
     requirements, reports = _output_records(image, strings)
     streams, operands = _stream_records(image)
     instructions = [_instruction_record(instruction) for instruction in image.instructions]
     tables = (signals, members, requirements, instructions, streams, operands, reports)
-    counts = [*map(len, tables), len(strings.data), *(image.registers[kind] for kind in Type)]
-    fields = [field for table in tables for record in table for field in record]
-    header = _HEADER.pack(*counts, image.float_epsilon)
-    return _sealed(header + struct.pack(f"<{len(fields)}I", *fields) + strings.data)
+    counts = [*map(len, tables), len(strings.data), *(image.registers[file] for file in REGISTER_FILES)]
+    body = _HEADER.pack(*counts, image.float_epsilon) + b"".join(map(_packed, tables)) + strings.data
+    if version > 1:
+        body += _ANNEX.pack(image.period or 0, len(aged)) + _details(inputs) + _packed(aged)
+    return _sealed(body, version)
 
 
 def with_columns(bytecode: bytes, signals: Sequence[Signal]) -> bytes:
     """Bytecode that the loader has accepted, with its signals finding their columns as `signals` do."""
-    body = bytearray(bytecode[_ENVELOPE.size :])
-    *tables, string_bytes, bools, ints, floats, epsilon = _HEADER.unpack_from(body)
-    for index, signal in enumerate(signals):
-        at = _HEADER.size + index * _SIGNAL.size
-        name, _, kind, register, _, _, *members = _SIGNAL.unpack_from(body, at)
+    _, version, _, _ = _ENVELOPE.unpack_from(bytecode)
+    *counts, string_bytes, bools, ints, floats, epsilon = _HEADER.unpack_from(bytecode, _ENVELOPE.size)
+    fields = sum(count * width for count, width in zip(counts, _RECORD_FIELDS, strict=True))
+    annex_at = _ENVELOPE.size + _HEADER.size + 4 * fields + string_bytes
+    body, annex = bytearray(bytecode[_ENVELOPE.size : annex_at]), bytearray(bytecode[annex_at:])
+    inputs = _with_aged([Input(signal, 0) for signal in signals])
+    for index, (signal, _) in enumerate(inputs):
+        if index < len(signals):
+            part, at = body, _HEADER.size + index * _SIGNAL.size
+        else:
+            part, at = annex, len(annex) - (len(inputs) - index) * _SIGNAL.size
+        name, _, kind, register, _, _, *members = _SIGNAL.unpack_from(part, at)
         heading, binding, column = _place(signal)
-        _SIGNAL.pack_into(body, at, name, string_bytes, kind, register, binding, column, *members)
+        _SIGNAL.pack_into(part, at, name, string_bytes, kind, register, binding, column, *members)
         text = heading.encode() + b"\0"
         body += text
         string_bytes += len(text)
-    _HEADER.pack_into(body, 0, *tables, string_bytes, bools, ints, floats, epsilon)
-    return _sealed(bytes(body))
+    _HEADER.pack_into(body, 0, *counts, string_bytes, bools, ints, floats, epsilon)
+    return _sealed(bytes(body + annex), version)
 
 
-def _sealed(body: bytes) -> bytes:
-    return _ENVELOPE.pack(MAGIC, FORMAT_VERSION, _ENVELOPE.size + len(body), zlib.crc32(body)) + body
+def _sealed(body: bytes, version: int) -> bytes:
+    return _ENVELOPE.pack(MAGIC, version, _ENVELOPE.size + len(body), zlib.crc32(body)) + body
+
+
+def _packed(table: list[Record]) -> bytes:
+    fields = [field for record in table for field in record]
+    return struct.pack(f"<{len(fields)}I", *fields)
+
+
+def _with_aged(inputs: Sequence[Input]) -> list[Input]:
+    return list(inputs)
+
+
+def _details(inputs: list[Input]) -> bytes:
+    return _DETAILS.pack(NO_SIGNAL, False, b"") * len(inputs)
 
 
 def _place(signal: Signal) -> tuple[str, int, int]:
@@ -70,11 +109,11 @@ def _place(signal: Signal) -> tuple[str, int, int]:
     return heading, signal.binding, NO_COLUMN if signal.column is None else signal.column
 
 
-def _signal_records(image: Image, strings: _Strings) -> tuple[list[Record], list[Record]]:
+def _signal_records(inputs: list[Input], strings: _Strings) -> tuple[list[Record], list[Record]]:
     signals: list[Record] = []
     members: list[Record] = []
     first_member: dict[tuple[tuple[str, int], ...], int] = {}
-    for signal, register in image.inputs:
+    for signal, register in inputs:
         if signal.members not in first_member:
             first_member[signal.members] = len(members)
             members += ((strings.offset(name), value % 2**32) for name, value in signal.members)
@@ -83,7 +122,7 @@ def _signal_records(image: Image, strings: _Strings) -> tuple[list[Record], list
             (
                 strings.offset(signal.name),
                 strings.offset(heading),
-                list(Type).index(signal.type),
+                signal.type.number,
                 register,
                 binding,
                 column,
@@ -112,7 +151,7 @@ def _stream_records(image: Image) -> tuple[list[Record], list[Record]]:
     listed: list[Record] = []
     for stream in image.streams:
         a, b = stream.operands[0], stream.operands[-1]
-        if stream.opcode.name == "COUNT":
+        if stream.opcode is OPCODES["COUNT"]:
             a, b = len(listed), len(stream.operands)
             listed += ((operand,) for operand in stream.operands)
         streams.append((stream.opcode.number, a, b, stream.lower, stream.upper, stream.backlog))
@@ -121,4 +160,6 @@ def _stream_records(image: Image) -> tuple[list[Record], list[Record]]:
 
 def _instruction_record(instruction: Instruction) -> Record:
     b, a = divmod(int.from_bytes(instruction.constant, "little"), 2**32)
-    return (instruction.opcode.number, instruction.result, *instruction.operands, a, b)[:4]
+    operands = list(instruction.operands)
+    condition = operands.pop(0) if instruction.opcode.trait is Trait.CONDITION else 0
+    return (instruction.opcode.number + _OPCODE_LIMIT * condition, instruction.result, *operands, a, b)[:4]

@@ -20,7 +20,7 @@ class Instruction(NamedTuple):
     opcode: Opcode
     result: int
     operands: tuple[int, ...]
-    constant: bytes = b""  # little-endian; takes the operands' place
+    constant: bytes = b""  # little-endian; fills the fields a and b from where the operands end
 
 
 class Stream(NamedTuple):
@@ -41,8 +41,9 @@ class Output(NamedTuple):
 
 class Image(NamedTuple):
     inputs: tuple[Input, ...]
-    registers: dict[Type, int]
+    registers: dict[Type, int]  # by register file
     instructions: tuple[Instruction, ...]
     streams: tuple[Stream, ...]
     outputs: tuple[Output, ...]  # in the order of their ids
     float_epsilon: float
+    period: int | None = None  # in nanoseconds

@@ -14,6 +14,8 @@ class Type(Enum):
     BOOL = ("bool", 0, 1, "?", "bool")
     INT = ("int", 1, 32, "i", "int32_t")
     FLOAT = ("float", 2, 64, "d", "double")
+    INT64 = ("int64", 3, 64, "q", "int64_t")
+    FLOAT32 = ("float32", 4, 32, "f", "float")
 
     _value_: str
 

@@ -11,7 +11,8 @@ FUZZ_SECONDS ?= 10
 
 RELEASE := $(shell sed -n 's/^VERSION = "\(.*\)"/\1/p' ../common/version.py)
 FLAGS = -std=c99 -O3 -Wall -Wextra -Werror -ffp-contract=off -fvisibility=hidden -Iinclude -Ihost \
-	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_RELEASE='"$(RELEASE)"'
+	-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_WITH_TRIG -DMLTL_WITH_EXP \
+	-DMLTL_RELEASE='"$(RELEASE)"'
 SANITIZERS = -O1 -g -DMLTL_ASSERTIONS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 # Limits low enough for a fuzzer's short inputs to cross them.
 FUZZ_FLAGS = -fsanitize=fuzzer-no-link -DMLTL_READ_BYTES=4096u -DMLTL_MAX_LINE_BYTES=1000u -DMLTL_MAX_COLUMNS=200u \

@@ -8,7 +8,7 @@ from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.operators import Type
 from mltlkit.monitor_c._native import ffi, lib
 
-C_TYPES = {Type.BOOL: lib.MLTL_BOOL, Type.INT: lib.MLTL_INT, Type.FLOAT: lib.MLTL_FLOAT}
+C_TYPES = {kind: kind.number for kind in Type}
 _TYPES = {number: kind for kind, number in C_TYPES.items()}
 
 
@@ -61,13 +61,19 @@ class Program:
         """The inputs that the formulas use, by their index in the bytecode."""
         return tuple(map(self._signal, range(lib.mltl_signal_count(self.code))))
 
+    @property
+    def period(self) -> int | None:
+        """The time between steps in nanoseconds, if the specification states it."""
+        return int(lib.mltl_period_ns(self.code)) or None
+
     def _signal(self, index: int) -> Signal:
         stored = lib.mltl_signal_at(self.code, index)
         members = [lib.mltl_member_at(self.code, stored.first_member + n) for n in range(stored.member_count)]
         name, header = c_text(stored.name), c_text(stored.header)
+        kind = _TYPES[stored.type]
         return Signal(
             name,
-            _TYPES[stored.type],
+            kind,
             tuple((c_text(member.name), member.value) for member in members),
             Binding(stored.binding),
             None if stored.column == lib.MLTL_NO_COLUMN else stored.column,

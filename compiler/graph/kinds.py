@@ -67,6 +67,22 @@ class Kind(Enum):
     SHL = ("shl", Shape.SAME, 2, INTEGERS)  # the count is taken modulo the type's bits
     SHR = ("shr", Shape.SAME, 2, INTEGERS)
 
+    SELECT = ("select", Shape.SELECT, 3, _ANY)  # the second operand if the first is true, else the third
+    CONVERT = ("convert", Shape.CONVERT, 1, NUMBERS)
+    MIN = ("min", Shape.SAME, 2, NUMBERS)  # NaN if either operand is, and the first on a tie
+    MAX = ("max", Shape.SAME, 2, NUMBERS)
+    FLOOR = ("floor", Shape.SAME, 1, FLOATS)
+    CEIL = ("ceil", Shape.SAME, 1, FLOATS)
+    SIN = ("sin", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    COS = ("cos", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    TAN = ("tan", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    ASIN = ("asin", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    ACOS = ("acos", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    ATAN = ("atan", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    ATAN2 = ("atan2", Shape.SAME, 2, FLOATS, Trait.PLATFORM)
+    EXP = ("exp", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+    LOG = ("log", Shape.SAME, 1, FLOATS, Trait.PLATFORM)
+
     # Streams give one verdict for each step, in order, possibly some rows later.
     ATOM = ("atom", Shape.ATOM, 1, _BOOL)
     STREAM_AND = ("both", Shape.STREAM, 2, _BOOL)

@@ -1,4 +1,5 @@
-/* Where things are in bytecode: a header, seven tables of little-endian 32-bit fields, then strings. */
+/* Where things are in bytecode: a header, seven tables of little-endian 32-bit fields, then strings,
+ * and from version 2 an annex. docs/bytecode.md describes each field. */
 #ifndef MLTL_BYTECODE_H
 #define MLTL_BYTECODE_H
 
@@ -7,17 +8,52 @@
 
 #define MLTL_MAGIC 0x4C544D7Fu /* "\x7fMTL" */
 #define MLTL_MAX_COUNTED 65535u
-#define MLTL_NONE 3 /* follows the values of mltl_type */
+#define MLTL_NONE 7 /* in place of an mltl_type */
+
+enum { MLTL_INT64 = 3, MLTL_FLOAT32 = 4, MLTL_TYPES };
+
+/* Types of one width share a register file, which bears the number of the first of them. */
+#define MLTL_REGISTER_FILES 3
+#define MLTL_FILE_OF(type) \
+    ((int)(type) == MLTL_INT64 ? MLTL_FLOAT : (int)(type) == MLTL_FLOAT32 ? MLTL_INT : (uint32_t)(type))
+
+/* Whether this build computes with a type. A lean one has int64 and float32 only if it asks for them. */
+#if defined(MLTL_LEAN) && !defined(MLTL_WITH_INT64)
+#define MLTL_HAS_INT64 0
+#else
+#define MLTL_HAS_INT64 1
+#endif
+#if defined(MLTL_LEAN) && !defined(MLTL_WITH_FLOAT32)
+#define MLTL_HAS_FLOAT32 0
+#else
+#define MLTL_HAS_FLOAT32 1
+#endif
+
+/* Version 1 has the opcodes below these. */
+#define MLTL_VERSION_1_SIGNAL_OPS 38u
+#define MLTL_VERSION_1_STREAM_OPS 8u
+
+/* What an instruction needs besides its registers. */
+typedef enum mltl_trait {
+    MLTL_TRAIT_PLAIN,
+    MLTL_TRAIT_CONDITION, /* a third operand, a bool, which lies above the opcode in the first field */
+    MLTL_TRAIT_CELL,      /* 8 bytes of state */
+    MLTL_TRAIT_SQRT,      /* this and the rest: the C library's maths, under the build option MLTL_WITH_... */
+    MLTL_TRAIT_POW,
+    MLTL_TRAIT_FMOD,
+    MLTL_TRAIT_TRIG,
+    MLTL_TRAIT_EXP
+} mltl_trait;
 
 enum mltl_signal_op {
-#define MLTL_SIGNAL_OP(name, number, result, a, b) MLTL_OP_##name = number,
+#define MLTL_SIGNAL_OP(name, number, result, a, b, trait) MLTL_OP_##name = number,
 #define MLTL_STREAM_OP(name, number)
 #include "opcodes.def"
     MLTL_SIGNAL_OPS
 };
 
 enum mltl_stream_op {
-#define MLTL_SIGNAL_OP(name, number, result, a, b)
+#define MLTL_SIGNAL_OP(name, number, result, a, b, trait)
 #define MLTL_STREAM_OP(name, number) MLTL_OP_##name = number,
 #include "opcodes.def"
     MLTL_STREAM_OPS
@@ -37,8 +73,8 @@ enum {
     MLTL_OPERANDS,
     MLTL_REPORTS,
     MLTL_STRINGS,
-    MLTL_HEADER_REGISTERS, /* one count for each mltl_type */
-    MLTL_HEADER_EPSILON = MLTL_HEADER_REGISTERS + 3,
+    MLTL_HEADER_REGISTERS, /* one count for each register file */
+    MLTL_HEADER_EPSILON = MLTL_HEADER_REGISTERS + MLTL_REGISTER_FILES,
     MLTL_HEADER_FIELDS = MLTL_HEADER_EPSILON + 2
 };
 
@@ -66,7 +102,7 @@ enum {
 
 /* An operand, here and below, is twice the index of its register or stream, plus 1 if it is read negated. */
 enum {
-    MLTL_INSTRUCTION_OP,
+    MLTL_INSTRUCTION_OP, /* the opcode, plus MLTL_OPCODE_LIMIT times the condition if there is one */
     MLTL_INSTRUCTION_RESULT,
     MLTL_INSTRUCTION_A,
     MLTL_INSTRUCTION_B,
@@ -87,12 +123,30 @@ enum {
  * register, else 1 plus the index of its stream. */
 enum { MLTL_REPORT_SOURCE, MLTL_REPORT_ID, MLTL_REPORT_OPERAND, MLTL_REPORT_FIELDS };
 
+#define MLTL_OPCODE_LIMIT 256u
+
+/* The annex: these fields, then details for every signal, aged ones last, then the aged signals' own records. An
+ * aged signal is an input of which the formulas read only the age. */
+enum { MLTL_ANNEX_PERIOD, MLTL_ANNEX_AGED_SIGNALS = MLTL_ANNEX_PERIOD + 2, MLTL_ANNEX_FIELDS };
+
+enum {
+    MLTL_DETAIL_AGE_OF, /* a signal's index, or MLTL_NO_SIGNAL */
+    MLTL_DETAIL_HAS_INITIAL,
+    MLTL_DETAIL_INITIAL,
+    MLTL_DETAIL_FIELDS = MLTL_DETAIL_INITIAL + 2
+};
+
 #define MLTL_BYTES(fields) (4u * (uint32_t)(fields))
 
 /* Byte by byte, since bytecode may lie at any address; compilers merge the loads where that is allowed. */
 MLTL_INLINE uint32_t mltl_field(const uint8_t *record, uint32_t field) {
     const uint8_t *bytes = record + MLTL_BYTES(field);
     return (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* A 64-bit value that lies in two fields, low half first. */
+MLTL_INLINE uint64_t mltl_wide_field(const uint8_t *record, uint32_t field) {
+    return (uint64_t)mltl_field(record, field + 1u) << 32 | mltl_field(record, field);
 }
 
 /* Where a table starts. Wide enough that no header can make it wrap. */
@@ -105,6 +159,15 @@ MLTL_INLINE const uint8_t *mltl_next_table(const uint8_t *code, uint32_t table, 
                                            uint32_t fields) {
     return start + mltl_field(code, table) * MLTL_BYTES(fields);
 }
+
+/* NULL in version 1. */
+const uint8_t *mltl_annex(const uint8_t *code);
+
+/* The record of any signal, aged ones included. */
+const uint8_t *mltl_signal_record(const uint8_t *code, uint32_t index);
+
+/* Of an opcode below MLTL_SIGNAL_OPS. */
+mltl_trait mltl_trait_of(uint32_t op);
 
 mltl_status mltl_validate(const uint8_t *code, size_t size);
 

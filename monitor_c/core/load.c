@@ -12,18 +12,24 @@ static uint32_t ring_bytes(const uint8_t *code, uint32_t stream, uint32_t block_
     return (uint32_t)bytes_for_bits((uint64_t)backlog + 2u * block_rows - 1u);
 }
 
-static uint32_t count_prev_instructions(const uint8_t *code) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < mltl_field(code, MLTL_INSTRUCTIONS); i++) {
-        uint32_t op = mltl_field(mltl_record(code, MLTL_INSTRUCTIONS, i), MLTL_INSTRUCTION_OP);
-        count += op == MLTL_OP_PREV_BOOL || op == MLTL_OP_PREV_INT || op == MLTL_OP_PREV_FLOAT;
+/* What an instruction keeps from row to row: a multiple of 8 bytes, which is zero after a reset. */
+static uint64_t state_bytes(const uint8_t *instruction) {
+    switch (mltl_trait_of(mltl_field(instruction, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT)) {
+    case MLTL_TRAIT_CELL: return sizeof(mltl_cell);
+    case MLTL_TRAIT_PLAIN:
+    case MLTL_TRAIT_CONDITION:
+    case MLTL_TRAIT_SQRT:
+    case MLTL_TRAIT_POW:
+    case MLTL_TRAIT_FMOD:
+    case MLTL_TRAIT_TRIG:
+    case MLTL_TRAIT_EXP: break;
     }
-    return count;
+    return 0;
 }
 
 static mltl_status plan(mltl_monitor *layout, const uint8_t *code, size_t size, uint32_t block_rows,
                         size_t *arena_bytes) {
-    static const uint8_t cell_bits[] = {1, 32, 64};
+    static const uint8_t cell_bits[MLTL_REGISTER_FILES] = {1, 32, 64};
     mltl_status status = mltl_validate(code, size);
     if (status != MLTL_OK) return status;
     if (block_rows == 0 || block_rows > MLTL_MAX_BLOCK_ROWS) return MLTL_BAD_ARGUMENT;
@@ -33,11 +39,12 @@ static mltl_status plan(mltl_monitor *layout, const uint8_t *code, size_t size, 
     layout->code = code;
     layout->block_rows = block_rows;
     layout->cells_at = (uint32_t)end;
-    end += (uint64_t)count_prev_instructions(code) * sizeof(mltl_cell);
-    for (uint32_t type = MLTL_BOOL; type <= MLTL_FLOAT; type++) {
-        layout->registers_at[type] = (uint32_t)end;
-        layout->register_bytes[type] = (uint32_t)bytes_for_bits(block_rows * cell_bits[type]);
-        end += (uint64_t)mltl_field(code, MLTL_HEADER_REGISTERS + type) * layout->register_bytes[type];
+    for (uint32_t i = 0; i < mltl_field(code, MLTL_INSTRUCTIONS); i++)
+        end += state_bytes(mltl_record(code, MLTL_INSTRUCTIONS, i));
+    for (uint32_t file = 0; file < MLTL_REGISTER_FILES; file++) {
+        layout->registers_at[file] = (uint32_t)end;
+        layout->register_bytes[file] = (uint32_t)bytes_for_bits(block_rows * cell_bits[file]);
+        end += (uint64_t)mltl_field(code, MLTL_HEADER_REGISTERS + file) * layout->register_bytes[file];
     }
     layout->scratch_at = (uint32_t)end;
     end += MLTL_SCRATCH_BUFFERS * layout->register_bytes[MLTL_BOOL];
@@ -76,6 +83,19 @@ mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, c
     return MLTL_OK;
 }
 
+static void set_initial_values(mltl_monitor *monitor) {
+    for (uint32_t i = 0; i < mltl_field(monitor->code, MLTL_SIGNALS); i++) {
+        uint64_t bits;
+        if (!mltl_initial_value(monitor->code, i, &bits)) continue;
+        const uint8_t *signal = mltl_signal_record(monitor->code, i);
+        const uint32_t type = mltl_field(signal, MLTL_SIGNAL_TYPE), file = MLTL_FILE_OF(type);
+        void *cell = mltl_register(monitor, file, mltl_field(signal, MLTL_SIGNAL_REGISTER));
+        if (file == MLTL_BOOL) *(mltl_word *)cell = bits != 0;
+        if (file == MLTL_INT) ((mltl_half_cell *)cell)->bits = (uint32_t)bits;
+        if (file == MLTL_FLOAT) ((mltl_cell *)cell)->bits = bits;
+    }
+}
+
 void mltl_reset(mltl_monitor *monitor) {
     uint32_t streams = mltl_field(monitor->code, MLTL_STREAMS);
     uint8_t *byte = mltl_arena_at(monitor, monitor->cells_at), *end = mltl_arena_at(monitor, monitor->scratch_at);
@@ -83,5 +103,6 @@ void mltl_reset(mltl_monitor *monitor) {
     monitor->faults = 0;
     monitor->halt = MLTL_OK;
     while (byte < end) *byte++ = 0;
+    set_initial_values(monitor);
     for (mltl_stream *stream = mltl_streams(monitor); streams--; stream++) mltl_stream_reset(stream);
 }

@@ -1,59 +1,42 @@
 /* Each instruction runs down a whole column. A result may share its register with an operand. */
 #include "signals.h"
 
-#if defined(MLTL_WITH_SQRT) || defined(MLTL_WITH_POW) || defined(MLTL_WITH_FMOD)
+#include "arithmetic.h"
+#include "loops.h"
+
+#if defined(MLTL_WITH_SQRT) || defined(MLTL_WITH_POW) || defined(MLTL_WITH_FMOD) || defined(MLTL_WITH_TRIG) || \
+    defined(MLTL_WITH_EXP)
 #include <math.h>
 #endif
 
-#define SIGN_BIT (UINT64_C(1) << 63)
+/* The loader refuses an instruction whose maths the build left out, so such a case is never reached. */
+#ifdef MLTL_WITH_SQRT
+#define WITH_SQRT(body) body
+#else
+#define WITH_SQRT(body) break
+#endif
+#ifdef MLTL_WITH_POW
+#define WITH_POW(body) body
+#else
+#define WITH_POW(body) break
+#endif
+#ifdef MLTL_WITH_FMOD
+#define WITH_FMOD(body) body
+#else
+#define WITH_FMOD(body) break
+#endif
+#ifdef MLTL_WITH_TRIG
+#define WITH_TRIG(body) body
+#else
+#define WITH_TRIG(body) break
+#endif
+#ifdef MLTL_WITH_EXP
+#define WITH_EXP(body) body
+#else
+#define WITH_EXP(body) break
+#endif
 
-/* Ints are computed as uint32_t, which wraps by definition. */
-#define WORDS(operand) ((mltl_word *)mltl_register(monitor, MLTL_BOOL, (operand) / 2u))
-#define INTS(operand) ((uint32_t *)mltl_register(monitor, MLTL_INT, (operand) / 2u))
-#define FLOATS(operand) ((mltl_cell *)mltl_register(monitor, MLTL_FLOAT, (operand) / 2u))
-#define FLIP(operand) mltl_spread((operand) % 2u != 0)
-
-#define EACH_ROW(statement)                       \
-    for (size_t i = 0; i < rows; i++) statement; \
-    break
-
-/* Shifting bits in from the last row down needs no variable shift. */
-#define PACK_ROWS(condition)                                                 \
-    for (size_t start = 0; start < rows; start += MLTL_WORD) {               \
-        mltl_word word = 0;                                                  \
-        size_t i = rows - start < MLTL_WORD ? rows : start + MLTL_WORD;      \
-        do {                                                                 \
-            i--;                                                             \
-            word = word << 1 | (mltl_word)(condition);                       \
-        } while (i > start);                                                 \
-        out[start / MLTL_WORD] = word;                                       \
-    }                                                                        \
-    break
-
-typedef struct instruction {
-    uint32_t op;
-    uint32_t result; /* encoded like an operand */
-    uint32_t a;
-    uint32_t b;
-} instruction;
-
-MLTL_INLINE uint32_t magnitude(uint32_t value) { return value >> 31 ? 0u - value : value; }
-
-MLTL_INLINE uint32_t with_sign_of(uint32_t sign, uint32_t value) { return sign >> 31 ? 0u - value : value; }
-
-/* The exponent is unsigned: only a TAU that has wrapped can make it negative. */
-static uint32_t power(uint32_t base, uint32_t exponent) {
-    uint32_t result = 1;
-    for (; exponent; exponent >>= 1, base *= base)
-        if (exponent & 1u) result *= base;
-    return result;
-}
-
-MLTL_INLINE uint32_t shift_right(uint32_t value, uint32_t count) {
-    uint32_t sign = 0u - (value >> 31);
-    return (value ^ sign) >> count % 32u ^ sign;
-}
-
+/* Records a zero divisor on a row of the block, and gives the division's result. */
 static uint32_t division_fault(mltl_monitor *monitor, size_t row) {
     uint64_t step = monitor->steps + row;
     if (!monitor->faults || step < monitor->first_fault) monitor->first_fault = step;
@@ -61,171 +44,173 @@ static uint32_t division_fault(mltl_monitor *monitor, size_t row) {
     return 0;
 }
 
-MLTL_INLINE void int_arithmetic(mltl_monitor *monitor, instruction in, size_t rows) {
-    uint32_t *out = INTS(in.result);
-    const uint32_t *a = INTS(in.a);
-    switch (in.op) {
-    case MLTL_OP_NEG_INT: EACH_ROW(out[i] = 0u - a[i]);
-    case MLTL_OP_ABS_INT: EACH_ROW(out[i] = magnitude(a[i]));
-    case MLTL_OP_BIT_NOT_INT: EACH_ROW(out[i] = ~a[i]);
-    case MLTL_OP_TALLY_BOOL: {
-        const mltl_word *flags = WORDS(in.b);
-        EACH_ROW(out[i] = a[i] + (mltl_bit(flags, (uint32_t)i) ^ in.b % 2u));
-    }
-    default: {
-        const uint32_t *b = INTS(in.b);
-        switch (in.op) {
-        case MLTL_OP_ADD_INT: EACH_ROW(out[i] = a[i] + b[i]);
-        case MLTL_OP_SUB_INT: EACH_ROW(out[i] = a[i] - b[i]);
-        case MLTL_OP_MUL_INT: EACH_ROW(out[i] = a[i] * b[i]);
-        case MLTL_OP_DIV_INT:
-            EACH_ROW(out[i] = b[i] ? with_sign_of(a[i] ^ b[i], magnitude(a[i]) / magnitude(b[i]))
-                                   : division_fault(monitor, i));
-        case MLTL_OP_MOD_INT:
-            EACH_ROW(out[i] = b[i] ? with_sign_of(a[i], magnitude(a[i]) % magnitude(b[i]))
-                                   : division_fault(monitor, i));
-        case MLTL_OP_POW_INT: EACH_ROW(out[i] = power(a[i], b[i]));
-        case MLTL_OP_BIT_AND_INT: EACH_ROW(out[i] = a[i] & b[i]);
-        case MLTL_OP_BIT_OR_INT: EACH_ROW(out[i] = a[i] | b[i]);
-        case MLTL_OP_BIT_XOR_INT: EACH_ROW(out[i] = a[i] ^ b[i]);
-        case MLTL_OP_SHL_INT: EACH_ROW(out[i] = a[i] << b[i] % 32u);
-        case MLTL_OP_SHR_INT: EACH_ROW(out[i] = shift_right(a[i], b[i]));
-        }
-    }
+MLTL_INLINE void tally(mltl_monitor *monitor, instruction in, size_t rows) {
+    mltl_half_cell *out = COLUMN(INT, in.result);
+    const mltl_half_cell *a = COLUMN(INT, in.a);
+    const mltl_word *flags = COLUMN(BOOL, in.b);
+    for (size_t i = 0; i < rows; i++) out[i].bits = a[i].bits + (mltl_bit(flags, (uint32_t)i) ^ in.b % 2u);
+}
+
+/* In these three, `memory` carries b's last row from one block to the next. On the trace's first row, a stands in. */
+MLTL_INLINE void previous_bool(mltl_monitor *monitor, instruction in, uint32_t rows, mltl_cell *memory) {
+    mltl_word *out = COLUMN(BOOL, in.result), *b = COLUMN(BOOL, in.b);
+    mltl_word carry = (monitor->steps ? (mltl_word)memory->bits : *COLUMN(BOOL, in.a) ^ FLIP(in.a)) & 1u;
+    memory->bits = mltl_bit(b, rows - 1u) ^ in.b % 2u;
+    for (size_t i = 0; i < mltl_words_for(rows); i++) {
+        mltl_word word = b[i] ^ FLIP(in.b);
+        out[i] = word << 1 | carry;
+        carry = word >> (MLTL_WORD - 1u);
     }
 }
 
-MLTL_INLINE void float_arithmetic(mltl_monitor *monitor, instruction in, size_t rows) {
-    mltl_cell *out = FLOATS(in.result);
-    const mltl_cell *a = FLOATS(in.a);
-    switch (in.op) {
-    case MLTL_OP_NEG_FLOAT: EACH_ROW(out[i].bits = a[i].bits ^ SIGN_BIT);
-    case MLTL_OP_ABS_FLOAT: EACH_ROW(out[i].bits = a[i].bits & ~SIGN_BIT);
-#ifdef MLTL_WITH_SQRT
-    case MLTL_OP_SQRT_FLOAT: EACH_ROW(out[i].real = sqrt(a[i].real));
-#endif
-    default: {
-        const mltl_cell *b = FLOATS(in.b);
-        switch (in.op) {
-        case MLTL_OP_ADD_FLOAT: EACH_ROW(out[i].real = a[i].real + b[i].real);
-        case MLTL_OP_SUB_FLOAT: EACH_ROW(out[i].real = a[i].real - b[i].real);
-        case MLTL_OP_MUL_FLOAT: EACH_ROW(out[i].real = a[i].real * b[i].real);
-        case MLTL_OP_DIV_FLOAT: EACH_ROW(out[i].real = a[i].real / b[i].real);
-#ifdef MLTL_WITH_FMOD
-        case MLTL_OP_MOD_FLOAT: EACH_ROW(out[i].real = fmod(a[i].real, b[i].real));
-#endif
-#ifdef MLTL_WITH_POW
-        case MLTL_OP_POW_FLOAT: EACH_ROW(out[i].real = pow(a[i].real, b[i].real));
-#endif
-        }
-    }
-    }
+MLTL_INLINE void previous_32(mltl_monitor *monitor, instruction in, uint32_t rows, mltl_cell *memory) {
+    mltl_half_cell *out = COLUMN(INT, in.result), *b = COLUMN(INT, in.b);
+    const uint32_t carry = monitor->steps ? (uint32_t)memory->bits : COLUMN(INT, in.a)->bits;
+    memory->bits = b[rows - 1u].bits;
+    for (size_t i = rows - 1u; i; i--) out[i] = b[i - 1u];
+    out[0].bits = carry;
 }
 
-MLTL_INLINE void compare_ints(mltl_monitor *monitor, instruction in, size_t rows) {
-    mltl_word *out = WORDS(in.result);
-    const int32_t *a = (const int32_t *)INTS(in.a), *b = (const int32_t *)INTS(in.b);
-    switch (in.op) {
-    case MLTL_OP_EQ_INT: PACK_ROWS(a[i] == b[i]);
-    case MLTL_OP_LT_INT: PACK_ROWS(a[i] < b[i]);
-    }
-}
-
-MLTL_INLINE void compare_floats(mltl_monitor *monitor, instruction in, size_t rows) {
-    mltl_word *out = WORDS(in.result);
-    const mltl_cell *a = FLOATS(in.a), *b = FLOATS(in.b);
-    switch (in.op) {
-    case MLTL_OP_EQ_FLOAT: PACK_ROWS(a[i].real == b[i].real);
-    case MLTL_OP_LT_FLOAT: PACK_ROWS(a[i].real < b[i].real);
-    case MLTL_OP_LE_FLOAT: PACK_ROWS(a[i].real <= b[i].real);
-    }
-}
-
-MLTL_INLINE void logic(mltl_monitor *monitor, instruction in, size_t words) {
-    mltl_word *out = WORDS(in.result);
-    const mltl_word *a = WORDS(in.a), *b = WORDS(in.b), flip_a = FLIP(in.a), flip_b = FLIP(in.b);
-    for (size_t i = 0; i < words; i++)
-        out[i] = in.op == MLTL_OP_AND_BOOL ? (a[i] ^ flip_a) & (b[i] ^ flip_b) : a[i] ^ flip_a ^ b[i] ^ flip_b;
-}
-
-/* `cell` carries b's last row from one block to the next; on the trace's first row, a stands in. */
-MLTL_INLINE void previous(mltl_monitor *monitor, instruction in, uint32_t rows, mltl_cell *cell) {
-    const bool first = monitor->steps == 0;
-    if (in.op == MLTL_OP_PREV_FLOAT) {
-        mltl_cell *out = FLOATS(in.result), *b = FLOATS(in.b), carry = first ? *FLOATS(in.a) : *cell;
-        *cell = b[rows - 1u];
-        for (size_t i = rows - 1u; i; i--) out[i] = b[i - 1u];
-        out[0] = carry;
-    } else if (in.op == MLTL_OP_PREV_INT) {
-        uint32_t *out = INTS(in.result), *b = INTS(in.b), carry = first ? *INTS(in.a) : (uint32_t)cell->bits;
-        cell->bits = b[rows - 1u];
-        for (size_t i = rows - 1u; i; i--) out[i] = b[i - 1u];
-        out[0] = carry;
-    } else {
-        mltl_word *out = WORDS(in.result), *b = WORDS(in.b);
-        mltl_word carry = (first ? *WORDS(in.a) ^ FLIP(in.a) : (mltl_word)cell->bits) & 1u;
-        cell->bits = mltl_bit(b, rows - 1u) ^ in.b % 2u;
-        for (size_t i = 0; i < mltl_words_for(rows); i++) {
-            mltl_word word = b[i] ^ FLIP(in.b);
-            out[i] = word << 1 | carry;
-            carry = word >> (MLTL_WORD - 1u);
-        }
-    }
+MLTL_INLINE void previous_64(mltl_monitor *monitor, instruction in, uint32_t rows, mltl_cell *memory) {
+    mltl_cell *out = COLUMN(FLOAT, in.result), *b = COLUMN(FLOAT, in.b);
+    const uint64_t carry = monitor->steps ? memory->bits : COLUMN(FLOAT, in.a)->bits;
+    *memory = b[rows - 1u];
+    for (size_t i = rows - 1u; i; i--) out[i] = b[i - 1u];
+    out[0].bits = carry;
 }
 
 void mltl_evaluate_signals(mltl_monitor *monitor, const uint8_t *record, uint32_t rows, uint32_t tau) {
     if (MLTL_ONE_ROW) rows = 1;
-    mltl_cell *cell = mltl_arena_at(monitor, monitor->cells_at);
+    /* Instructions that keep state take it in order, as load.c laid it out. */
+    mltl_cell *state = mltl_arena_at(monitor, monitor->cells_at);
     for (uint32_t left = mltl_field(monitor->code, MLTL_INSTRUCTIONS); left--;
          record += MLTL_BYTES(MLTL_INSTRUCTION_FIELDS)) {
         instruction in;
-        in.op = mltl_field(record, MLTL_INSTRUCTION_OP);
         in.result = mltl_field(record, MLTL_INSTRUCTION_RESULT) * 2u;
         in.a = mltl_field(record, MLTL_INSTRUCTION_A);
         in.b = mltl_field(record, MLTL_INSTRUCTION_B);
-        /* No default: -Wswitch then names an opcode that is not handled. */
-        switch ((enum mltl_signal_op)in.op) {
-        case MLTL_OP_CONSTANT_BOOL: {
-            mltl_word *out = WORDS(in.result);
-            for (size_t i = 0; i < mltl_words_for(rows); i++) out[i] = mltl_spread(in.a != 0);
-            break;
-        }
-        case MLTL_OP_CONSTANT_INT: {
-            uint32_t *out = INTS(in.result);
-            EACH_ROW(out[i] = in.a);
-        }
-        case MLTL_OP_CONSTANT_FLOAT: {
-            mltl_cell *out = FLOATS(in.result);
-            EACH_ROW(out[i].bits = (uint64_t)in.b << 32 | in.a);
-        }
-        case MLTL_OP_TAU_INT: {
-            uint32_t *out = INTS(in.result);
-            EACH_ROW(out[i] = tau + (uint32_t)i);
-        }
-        case MLTL_OP_PREV_BOOL: case MLTL_OP_PREV_INT: case MLTL_OP_PREV_FLOAT:
-            previous(monitor, in, rows, cell++);
-            break;
-        case MLTL_OP_AND_BOOL: case MLTL_OP_XOR_BOOL:
-            logic(monitor, in, mltl_words_for(rows));
-            break;
-        case MLTL_OP_EQ_INT: case MLTL_OP_LT_INT:
-            compare_ints(monitor, in, rows);
-            break;
-        case MLTL_OP_EQ_FLOAT: case MLTL_OP_LT_FLOAT: case MLTL_OP_LE_FLOAT:
-            compare_floats(monitor, in, rows);
-            break;
-        case MLTL_OP_TALLY_BOOL: case MLTL_OP_NEG_INT: case MLTL_OP_ABS_INT: case MLTL_OP_ADD_INT:
-        case MLTL_OP_SUB_INT: case MLTL_OP_MUL_INT: case MLTL_OP_DIV_INT: case MLTL_OP_MOD_INT:
-        case MLTL_OP_POW_INT: case MLTL_OP_BIT_NOT_INT: case MLTL_OP_BIT_AND_INT: case MLTL_OP_BIT_OR_INT:
-        case MLTL_OP_BIT_XOR_INT: case MLTL_OP_SHL_INT: case MLTL_OP_SHR_INT:
-            int_arithmetic(monitor, in, rows);
-            break;
-        case MLTL_OP_NEG_FLOAT: case MLTL_OP_ABS_FLOAT: case MLTL_OP_SQRT_FLOAT: case MLTL_OP_ADD_FLOAT:
-        case MLTL_OP_SUB_FLOAT: case MLTL_OP_MUL_FLOAT: case MLTL_OP_DIV_FLOAT: case MLTL_OP_MOD_FLOAT:
-        case MLTL_OP_POW_FLOAT:
-            float_arithmetic(monitor, in, rows);
-            break;
-        case MLTL_SIGNAL_OPS: break;
+        /* One switch and no default, so that -Wswitch names an opcode that has no case. */
+        switch ((enum mltl_signal_op)(mltl_field(record, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT)) {
+        case MLTL_OP_CONSTANT_BOOL: EACH_WORD(mltl_spread(in.a != 0));
+        case MLTL_OP_CONSTANT_INT: case MLTL_OP_CONSTANT_FLOAT32: LEAF(INT, in.a);
+        case MLTL_OP_CONSTANT_FLOAT: case MLTL_OP_CONSTANT_INT64: LEAF(FLOAT_BITS, (uint64_t)in.b << 32 | in.a);
+        case MLTL_OP_TAU_INT: LEAF(INT, tau + (uint32_t)i);
+
+        case MLTL_OP_PREV_BOOL: previous_bool(monitor, in, rows, state++); break;
+        case MLTL_OP_PREV_INT: case MLTL_OP_PREV_FLOAT32: previous_32(monitor, in, rows, state++); break;
+        case MLTL_OP_PREV_FLOAT: case MLTL_OP_PREV_INT64: previous_64(monitor, in, rows, state++); break;
+
+        case MLTL_OP_AND_BOOL: LOGIC(a & b);
+        case MLTL_OP_XOR_BOOL: LOGIC(a ^ b);
+        case MLTL_OP_SELECT_BOOL: LOGIC(mltl_blend(COLUMN(BOOL, CONDITION)[i] ^ FLIP(CONDITION), a, b));
+        case MLTL_OP_SELECT_INT: case MLTL_OP_SELECT_FLOAT32: SELECT(INT);
+        case MLTL_OP_SELECT_FLOAT: case MLTL_OP_SELECT_INT64: SELECT(FLOAT_BITS);
+        case MLTL_OP_TALLY_BOOL: tally(monitor, in, rows); break;
+
+        case MLTL_OP_EQ_INT: COMPARE(INT, a == b);
+        case MLTL_OP_LT_INT: COMPARE(SIGNED_INT, a < b);
+        case MLTL_OP_NEG_INT: UNARY(INT, 0u - a);
+        case MLTL_OP_ABS_INT: UNARY(INT, mltl_magnitude_32(a));
+        case MLTL_OP_BIT_NOT_INT: UNARY(INT, ~a);
+        case MLTL_OP_ADD_INT: BINARY(INT, a + b);
+        case MLTL_OP_SUB_INT: BINARY(INT, a - b);
+        case MLTL_OP_MUL_INT: BINARY(INT, a * b);
+        case MLTL_OP_DIV_INT: BINARY(INT, b ? mltl_quotient_32(a, b) : division_fault(monitor, i));
+        case MLTL_OP_MOD_INT: BINARY(INT, b ? mltl_remainder_32(a, b) : division_fault(monitor, i));
+        case MLTL_OP_POW_INT: BINARY(INT, mltl_power_32(a, b));
+        case MLTL_OP_BIT_AND_INT: BINARY(INT, a & b);
+        case MLTL_OP_BIT_OR_INT: BINARY(INT, a | b);
+        case MLTL_OP_BIT_XOR_INT: BINARY(INT, a ^ b);
+        case MLTL_OP_SHL_INT: BINARY(INT, a << b % 32u);
+        case MLTL_OP_SHR_INT: BINARY(INT, mltl_shift_right_32(a, b));
+        case MLTL_OP_MIN_INT: BINARY(SIGNED_INT, b < a ? b : a);
+        case MLTL_OP_MAX_INT: BINARY(SIGNED_INT, a < b ? b : a);
+
+        case MLTL_OP_EQ_INT64: COMPARE(INT64, a == b);
+        case MLTL_OP_LT_INT64: COMPARE(SIGNED_INT64, a < b);
+        case MLTL_OP_NEG_INT64: UNARY(INT64, 0u - a);
+        case MLTL_OP_ABS_INT64: UNARY(INT64, mltl_magnitude_64(a));
+        case MLTL_OP_BIT_NOT_INT64: UNARY(INT64, ~a);
+        case MLTL_OP_ADD_INT64: BINARY(INT64, a + b);
+        case MLTL_OP_SUB_INT64: BINARY(INT64, a - b);
+        case MLTL_OP_MUL_INT64: BINARY(INT64, a * b);
+        case MLTL_OP_DIV_INT64: BINARY(INT64, b ? mltl_quotient_64(a, b) : division_fault(monitor, i));
+        case MLTL_OP_MOD_INT64: BINARY(INT64, b ? mltl_remainder_64(a, b) : division_fault(monitor, i));
+        case MLTL_OP_POW_INT64: BINARY(INT64, mltl_power_64(a, b));
+        case MLTL_OP_BIT_AND_INT64: BINARY(INT64, a & b);
+        case MLTL_OP_BIT_OR_INT64: BINARY(INT64, a | b);
+        case MLTL_OP_BIT_XOR_INT64: BINARY(INT64, a ^ b);
+        case MLTL_OP_SHL_INT64: BINARY(INT64, a << b % 64u);
+        case MLTL_OP_SHR_INT64: BINARY(INT64, mltl_shift_right_64(a, b));
+        case MLTL_OP_MIN_INT64: BINARY(SIGNED_INT64, b < a ? b : a);
+        case MLTL_OP_MAX_INT64: BINARY(SIGNED_INT64, a < b ? b : a);
+
+        case MLTL_OP_EQ_FLOAT: COMPARE(FLOAT, a == b);
+        case MLTL_OP_LT_FLOAT: COMPARE(FLOAT, a < b);
+        case MLTL_OP_LE_FLOAT: COMPARE(FLOAT, a <= b);
+        case MLTL_OP_NEG_FLOAT: UNARY(FLOAT_BITS, a ^ MLTL_SIGN_64);
+        case MLTL_OP_ABS_FLOAT: UNARY(FLOAT_BITS, a & ~MLTL_SIGN_64);
+        case MLTL_OP_ADD_FLOAT: BINARY(FLOAT, a + b);
+        case MLTL_OP_SUB_FLOAT: BINARY(FLOAT, a - b);
+        case MLTL_OP_MUL_FLOAT: BINARY(FLOAT, a * b);
+        case MLTL_OP_DIV_FLOAT: BINARY(FLOAT, a / b);
+        case MLTL_OP_MIN_FLOAT: BINARY(FLOAT, MLTL_LESSER(a, b));
+        case MLTL_OP_MAX_FLOAT: BINARY(FLOAT, MLTL_GREATER(a, b));
+        case MLTL_OP_FLOOR_FLOAT: UNARY(FLOAT, mltl_floor_64(a));
+        case MLTL_OP_CEIL_FLOAT: UNARY(FLOAT, -mltl_floor_64(-a));
+        case MLTL_OP_SQRT_FLOAT: WITH_SQRT(UNARY(FLOAT, sqrt(a)));
+        case MLTL_OP_MOD_FLOAT: WITH_FMOD(BINARY(FLOAT, fmod(a, b)));
+        case MLTL_OP_POW_FLOAT: WITH_POW(BINARY(FLOAT, pow(a, b)));
+        case MLTL_OP_SIN_FLOAT: WITH_TRIG(UNARY(FLOAT, sin(a)));
+        case MLTL_OP_COS_FLOAT: WITH_TRIG(UNARY(FLOAT, cos(a)));
+        case MLTL_OP_TAN_FLOAT: WITH_TRIG(UNARY(FLOAT, tan(a)));
+        case MLTL_OP_ASIN_FLOAT: WITH_TRIG(UNARY(FLOAT, asin(a)));
+        case MLTL_OP_ACOS_FLOAT: WITH_TRIG(UNARY(FLOAT, acos(a)));
+        case MLTL_OP_ATAN_FLOAT: WITH_TRIG(UNARY(FLOAT, atan(a)));
+        case MLTL_OP_ATAN2_FLOAT: WITH_TRIG(BINARY(FLOAT, atan2(a, b)));
+        case MLTL_OP_EXP_FLOAT: WITH_EXP(UNARY(FLOAT, exp(a)));
+        case MLTL_OP_LOG_FLOAT: WITH_EXP(UNARY(FLOAT, log(a)));
+
+        case MLTL_OP_EQ_FLOAT32: COMPARE(FLOAT32, a == b);
+        case MLTL_OP_LT_FLOAT32: COMPARE(FLOAT32, a < b);
+        case MLTL_OP_LE_FLOAT32: COMPARE(FLOAT32, a <= b);
+        case MLTL_OP_NEG_FLOAT32: UNARY(FLOAT32_BITS, a ^ MLTL_SIGN_32);
+        case MLTL_OP_ABS_FLOAT32: UNARY(FLOAT32_BITS, a & ~MLTL_SIGN_32);
+        case MLTL_OP_ADD_FLOAT32: BINARY(FLOAT32, a + b);
+        case MLTL_OP_SUB_FLOAT32: BINARY(FLOAT32, a - b);
+        case MLTL_OP_MUL_FLOAT32: BINARY(FLOAT32, a * b);
+        case MLTL_OP_DIV_FLOAT32: BINARY(FLOAT32, a / b);
+        case MLTL_OP_MIN_FLOAT32: BINARY(FLOAT32, MLTL_LESSER(a, b));
+        case MLTL_OP_MAX_FLOAT32: BINARY(FLOAT32, MLTL_GREATER(a, b));
+        case MLTL_OP_FLOOR_FLOAT32: UNARY(FLOAT32, mltl_floor_32(a));
+        case MLTL_OP_CEIL_FLOAT32: UNARY(FLOAT32, -mltl_floor_32(-a));
+        case MLTL_OP_SQRT_FLOAT32: WITH_SQRT(UNARY(FLOAT32, sqrtf(a)));
+        case MLTL_OP_MOD_FLOAT32: WITH_FMOD(BINARY(FLOAT32, fmodf(a, b)));
+        case MLTL_OP_POW_FLOAT32: WITH_POW(BINARY(FLOAT32, powf(a, b)));
+        case MLTL_OP_SIN_FLOAT32: WITH_TRIG(UNARY(FLOAT32, sinf(a)));
+        case MLTL_OP_COS_FLOAT32: WITH_TRIG(UNARY(FLOAT32, cosf(a)));
+        case MLTL_OP_TAN_FLOAT32: WITH_TRIG(UNARY(FLOAT32, tanf(a)));
+        case MLTL_OP_ASIN_FLOAT32: WITH_TRIG(UNARY(FLOAT32, asinf(a)));
+        case MLTL_OP_ACOS_FLOAT32: WITH_TRIG(UNARY(FLOAT32, acosf(a)));
+        case MLTL_OP_ATAN_FLOAT32: WITH_TRIG(UNARY(FLOAT32, atanf(a)));
+        case MLTL_OP_ATAN2_FLOAT32: WITH_TRIG(BINARY(FLOAT32, atan2f(a, b)));
+        case MLTL_OP_EXP_FLOAT32: WITH_EXP(UNARY(FLOAT32, expf(a)));
+        case MLTL_OP_LOG_FLOAT32: WITH_EXP(UNARY(FLOAT32, logf(a)));
+
+        case MLTL_OP_CONVERT_INT_TO_INT64: CONVERT(SIGNED_INT, SIGNED_INT64, (int64_t)a);
+        case MLTL_OP_CONVERT_INT_TO_FLOAT: CONVERT(SIGNED_INT, FLOAT, (double)a);
+        case MLTL_OP_CONVERT_INT_TO_FLOAT32: CONVERT(SIGNED_INT, FLOAT32, (float)a);
+        case MLTL_OP_CONVERT_INT64_TO_INT: CONVERT(INT64, INT, (uint32_t)a);
+        case MLTL_OP_CONVERT_INT64_TO_FLOAT: CONVERT(SIGNED_INT64, FLOAT, (double)a);
+        case MLTL_OP_CONVERT_INT64_TO_FLOAT32: CONVERT(SIGNED_INT64, FLOAT32, (float)a);
+        case MLTL_OP_CONVERT_FLOAT_TO_INT: CONVERT(FLOAT, SIGNED_INT, MLTL_TRUNCATE_32(a));
+        case MLTL_OP_CONVERT_FLOAT_TO_INT64: CONVERT(FLOAT, SIGNED_INT64, MLTL_TRUNCATE_64(a));
+        case MLTL_OP_CONVERT_FLOAT_TO_FLOAT32: CONVERT(FLOAT, FLOAT32, (float)a);
+        case MLTL_OP_CONVERT_FLOAT32_TO_INT: CONVERT(FLOAT32, SIGNED_INT, MLTL_TRUNCATE_32(a));
+        case MLTL_OP_CONVERT_FLOAT32_TO_INT64: CONVERT(FLOAT32, SIGNED_INT64, MLTL_TRUNCATE_64(a));
+        case MLTL_OP_CONVERT_FLOAT32_TO_FLOAT: CONVERT(FLOAT32, FLOAT, (double)a);
+
+        case MLTL_SIGNAL_OPS: break; /* the count, which the loader refuses */
         }
     }
 }

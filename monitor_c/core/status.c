@@ -12,6 +12,10 @@ const char *mltl_status_text(mltl_status status) {
     case MLTL_NEEDS_SQRT: return "the bytecode needs sqrt: build with -DMLTL_WITH_SQRT";
     case MLTL_NEEDS_POW: return "the bytecode needs pow: build with -DMLTL_WITH_POW";
     case MLTL_NEEDS_FMOD: return "the bytecode needs fmod: build with -DMLTL_WITH_FMOD";
+    case MLTL_NEEDS_TRIG: return "the bytecode needs trigonometry: build with -DMLTL_WITH_TRIG";
+    case MLTL_NEEDS_EXP: return "the bytecode needs exp or log: build with -DMLTL_WITH_EXP";
+    case MLTL_NEEDS_INT64: return "the bytecode needs int64: build with -DMLTL_WITH_INT64";
+    case MLTL_NEEDS_FLOAT32: return "the bytecode needs float32: build with -DMLTL_WITH_FLOAT32";
     case MLTL_TOO_LARGE: return "the arena would pass the limit of 1 GiB";
     case MLTL_BAD_ARENA: return "the arena is too small, or not aligned to 8 bytes";
     case MLTL_BAD_ARGUMENT: return "a signal, type, row count or step count is out of range";

@@ -1,13 +1,19 @@
 /* Checks every index and size in bytecode, so that the rest of the core need check none. */
 #include "bytecode.h"
 
-#define TYPES(result, a, b) (MLTL_##result | MLTL_##a << 2 | MLTL_##b << 4)
+/* An opcode's row of opcodes.def, four bits to a column. */
+enum { RESULT_COLUMN, A_COLUMN, B_COLUMN, TRAIT_COLUMN };
 
-static const uint8_t signal_op_types[] = {
-#define MLTL_SIGNAL_OP(name, number, result, a, b) [number] = TYPES(result, a, b),
+static const uint16_t signal_ops[] = {
+#define MLTL_SIGNAL_OP(name, number, result, a, b, trait) \
+    [number] = MLTL_##result | MLTL_##a << 4 | MLTL_##b << 8 | MLTL_TRAIT_##trait << 12,
 #define MLTL_STREAM_OP(name, number)
 #include "opcodes.def"
 };
+
+static uint32_t column_of(uint32_t op, uint32_t column) { return (uint32_t)signal_ops[op] >> 4u * column & 15u; }
+
+mltl_trait mltl_trait_of(uint32_t op) { return (mltl_trait)column_of(op, TRAIT_COLUMN); }
 
 /* One shared copy of mltl_field: here size matters and speed does not. */
 static uint32_t field(const uint8_t *record, uint32_t index) { return mltl_field(record, index); }
@@ -21,6 +27,26 @@ static uint32_t crc32(const uint8_t *bytes, size_t size) {
     return ~crc;
 }
 
+static bool is_version_1(const uint8_t *code) { return field(code, MLTL_HEADER_VERSION) == 1u; }
+
+/* The signals that formulas read, and the aged ones. */
+static uint64_t all_signals(const uint8_t *code) {
+    const uint8_t *annex = mltl_annex(code);
+    return (uint64_t)field(code, MLTL_SIGNALS) + (annex ? field(annex, MLTL_ANNEX_AGED_SIGNALS) : 0);
+}
+
+/* Whether the tables, the strings and the annex fill the file exactly. */
+static bool parts_fit(const uint8_t *code, size_t size) {
+    uint64_t end = mltl_table_offset(code, MLTL_STRINGS) + field(code, MLTL_STRINGS);
+    /* A last NUL ends every string, wherever it starts. */
+    if (end > size || code[(size_t)end - 1u] != 0) return false;
+    if (is_version_1(code)) return end == size;
+    end += MLTL_BYTES(MLTL_ANNEX_FIELDS);
+    if (end > size) return false;
+    const uint64_t signals = all_signals(code), aged = signals - field(code, MLTL_SIGNALS);
+    return end + signals * MLTL_BYTES(MLTL_DETAIL_FIELDS) + aged * MLTL_BYTES(MLTL_SIGNAL_FIELDS) == size;
+}
+
 static mltl_status check_envelope(const uint8_t *code, size_t size) {
     const uint32_t unsummed = MLTL_BYTES(MLTL_HEADER_CHECKSUM + 1);
     for (uint32_t i = 0; i < 4u && i < size; i++)
@@ -30,9 +56,7 @@ static mltl_status check_envelope(const uint8_t *code, size_t size) {
     if (field(code, MLTL_HEADER_VERSION) == 0) return MLTL_UNKNOWN_FORMAT;
     if (size < MLTL_BYTES(MLTL_HEADER_FIELDS) || size != field(code, MLTL_HEADER_SIZE)) return MLTL_TRUNCATED;
     if (crc32(code + unsummed, size - unsummed) != field(code, MLTL_HEADER_CHECKSUM)) return MLTL_BAD_CHECKSUM;
-    if (mltl_table_offset(code, MLTL_STRINGS) + field(code, MLTL_STRINGS) != size) return MLTL_MALFORMED;
-    /* A last NUL ends every string, wherever it starts. */
-    return code[size - 1u] == 0 ? MLTL_OK : MLTL_MALFORMED;
+    return parts_fit(code, size) ? MLTL_OK : MLTL_MALFORMED;
 }
 
 static bool is_string(const uint8_t *code, const uint8_t *record, uint32_t index) {
@@ -40,7 +64,7 @@ static bool is_string(const uint8_t *code, const uint8_t *record, uint32_t index
 }
 
 static bool is_register(const uint8_t *code, uint32_t type, uint32_t index) {
-    return index < field(code, MLTL_HEADER_REGISTERS + type);
+    return index < field(code, MLTL_HEADER_REGISTERS + MLTL_FILE_OF(type));
 }
 
 static bool is_register_operand(const uint8_t *code, uint32_t type, uint32_t operand) {
@@ -48,19 +72,24 @@ static bool is_register_operand(const uint8_t *code, uint32_t type, uint32_t ope
     return is_register(code, type, operand / 2u) && (type == MLTL_BOOL || operand % 2u == 0);
 }
 
-static bool signal_is_valid(const uint8_t *code, const uint8_t *signal) {
+static bool signal_is_valid(const uint8_t *code, uint32_t index) {
+    const uint8_t *signal = mltl_signal_record(code, index);
+    const bool aged = index >= field(code, MLTL_SIGNALS);
+    const uint32_t types = MLTL_FLOAT + 1u, age_of = mltl_age_of(code, index);
+    if (age_of != MLTL_NO_SIGNAL && (age_of >= all_signals(code) || mltl_age_of(code, age_of) != MLTL_NO_SIGNAL))
+        return false;
     uint32_t type = field(signal, MLTL_SIGNAL_TYPE), binding = field(signal, MLTL_SIGNAL_BINDING);
     uint64_t members_end = (uint64_t)field(signal, MLTL_SIGNAL_FIRST_MEMBER) + field(signal, MLTL_SIGNAL_MEMBER_COUNT);
     return is_string(code, signal, MLTL_SIGNAL_NAME) && is_string(code, signal, MLTL_SIGNAL_HEADER) &&
-           type <= MLTL_FLOAT && is_register(code, type, field(signal, MLTL_SIGNAL_REGISTER)) &&
+           type < types && (aged || is_register(code, type, field(signal, MLTL_SIGNAL_REGISTER))) &&
            binding <= MLTL_BIND_ATOM &&
            (binding == MLTL_BIND_NAME || field(signal, MLTL_SIGNAL_COLUMN) != MLTL_NO_COLUMN) &&
            members_end <= field(code, MLTL_MEMBERS);
 }
 
 static bool names_are_valid(const uint8_t *code) {
-    for (uint32_t i = 0; i < field(code, MLTL_SIGNALS); i++)
-        if (!signal_is_valid(code, mltl_record(code, MLTL_SIGNALS, i))) return false;
+    for (uint32_t i = 0; i < all_signals(code); i++)
+        if (!signal_is_valid(code, i)) return false;
     for (uint32_t i = 0; i < field(code, MLTL_MEMBERS); i++)
         if (!is_string(code, mltl_record(code, MLTL_MEMBERS, i), MLTL_MEMBER_NAME)) return false;
     for (uint32_t i = 0; i < field(code, MLTL_REQUIREMENTS); i++) {
@@ -73,34 +102,66 @@ static bool names_are_valid(const uint8_t *code) {
     return true;
 }
 
-static mltl_status check_instruction(const uint8_t *code, const uint8_t *instruction) {
-    uint32_t op = field(instruction, MLTL_INSTRUCTION_OP);
-    if (op >= MLTL_SIGNAL_OPS) return MLTL_MALFORMED;
-    uint32_t types = signal_op_types[op];
-    if (!is_register(code, types & 3u, field(instruction, MLTL_INSTRUCTION_RESULT)) ||
-        !is_register_operand(code, types >> 2 & 3u, field(instruction, MLTL_INSTRUCTION_A)) ||
-        !is_register_operand(code, types >> 4, field(instruction, MLTL_INSTRUCTION_B)))
-        return MLTL_MALFORMED;
+/* MLTL_OK, or the build option that an instruction with this trait lacks. */
+static mltl_status check_trait(mltl_trait trait) {
+    switch (trait) {
 #ifndef MLTL_WITH_SQRT
-    if (op == MLTL_OP_SQRT_FLOAT) return MLTL_NEEDS_SQRT;
+    case MLTL_TRAIT_SQRT: return MLTL_NEEDS_SQRT;
+#else
+    case MLTL_TRAIT_SQRT: break;
 #endif
 #ifndef MLTL_WITH_POW
-    if (op == MLTL_OP_POW_FLOAT) return MLTL_NEEDS_POW;
+    case MLTL_TRAIT_POW: return MLTL_NEEDS_POW;
+#else
+    case MLTL_TRAIT_POW: break;
 #endif
 #ifndef MLTL_WITH_FMOD
-    if (op == MLTL_OP_MOD_FLOAT) return MLTL_NEEDS_FMOD;
+    case MLTL_TRAIT_FMOD: return MLTL_NEEDS_FMOD;
+#else
+    case MLTL_TRAIT_FMOD: break;
 #endif
+#ifndef MLTL_WITH_TRIG
+    case MLTL_TRAIT_TRIG: return MLTL_NEEDS_TRIG;
+#else
+    case MLTL_TRAIT_TRIG: break;
+#endif
+#ifndef MLTL_WITH_EXP
+    case MLTL_TRAIT_EXP: return MLTL_NEEDS_EXP;
+#else
+    case MLTL_TRAIT_EXP: break;
+#endif
+    case MLTL_TRAIT_PLAIN:
+    case MLTL_TRAIT_CONDITION:
+    case MLTL_TRAIT_CELL: break;
+    }
     return MLTL_OK;
+}
+
+static mltl_status check_instruction(const uint8_t *code, const uint8_t *instruction) {
+    const uint32_t op = field(instruction, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT;
+    const uint32_t condition = field(instruction, MLTL_INSTRUCTION_OP) / MLTL_OPCODE_LIMIT;
+    if (op >= (is_version_1(code) ? MLTL_VERSION_1_SIGNAL_OPS : (uint32_t)MLTL_SIGNAL_OPS)) return MLTL_MALFORMED;
+    const uint32_t result = column_of(op, RESULT_COLUMN), a = column_of(op, A_COLUMN);
+    if (!is_register(code, result, field(instruction, MLTL_INSTRUCTION_RESULT)) ||
+        !is_register_operand(code, a, field(instruction, MLTL_INSTRUCTION_A)) ||
+        !is_register_operand(code, column_of(op, B_COLUMN), field(instruction, MLTL_INSTRUCTION_B)))
+        return MLTL_MALFORMED;
+    if (mltl_trait_of(op) == MLTL_TRAIT_CONDITION ? !is_register_operand(code, MLTL_BOOL, condition) : condition != 0)
+        return MLTL_MALFORMED;
+    if (!MLTL_HAS_INT64 && (result == MLTL_INT64 || a == MLTL_INT64)) return MLTL_NEEDS_INT64;
+    if (!MLTL_HAS_FLOAT32 && (result == MLTL_FLOAT32 || a == MLTL_FLOAT32)) return MLTL_NEEDS_FLOAT32;
+    return check_trait(mltl_trait_of(op));
 }
 
 /* A stream reads only earlier ones, so a single sweep in order visits operands first. */
 static bool streams_are_valid(const uint8_t *code) {
+    const uint32_t opcodes = is_version_1(code) ? MLTL_VERSION_1_STREAM_OPS : (uint32_t)MLTL_STREAM_OPS;
     uint32_t listed = 0;
     for (uint32_t i = 0; i < field(code, MLTL_STREAMS); i++) {
         const uint8_t *stream = mltl_record(code, MLTL_STREAMS, i);
         uint32_t op = field(stream, MLTL_STREAM_OPCODE), upper = field(stream, MLTL_STREAM_UPPER);
         uint32_t a = field(stream, MLTL_STREAM_A), b = field(stream, MLTL_STREAM_B);
-        if (op >= MLTL_STREAM_OPS || field(stream, MLTL_STREAM_LOWER) > upper) return false;
+        if (op >= opcodes || field(stream, MLTL_STREAM_LOWER) > upper) return false;
         if (op == MLTL_OP_ATOM) {
             if (!is_register_operand(code, MLTL_BOOL, a)) return false;
         } else if (op == MLTL_OP_COUNT) {

@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* The newest bytecode format that this core reads. */
-#define MLTL_FORMAT_VERSION 1u
+#define MLTL_FORMAT_VERSION 2u
 
 typedef enum mltl_status {
     MLTL_OK = 0,
@@ -29,7 +29,11 @@ typedef enum mltl_status {
     MLTL_BAD_ARENA,      /* too small, or not aligned to 8 bytes */
     MLTL_BAD_ARGUMENT,   /* no such signal, one of another type, or a row or step count out of range */
     MLTL_FINISHED,       /* the trace was declared over; call mltl_reset */
-    MLTL_STALLED         /* the bytecode's buffers are too small for its formulas; call mltl_reset */
+    MLTL_STALLED,        /* the bytecode's buffers are too small for its formulas; call mltl_reset */
+    MLTL_NEEDS_TRIG,     /* build with -DMLTL_WITH_TRIG */
+    MLTL_NEEDS_EXP,      /* build with -DMLTL_WITH_EXP */
+    MLTL_NEEDS_INT64,    /* build with -DMLTL_WITH_INT64, or without -DMLTL_LEAN */
+    MLTL_NEEDS_FLOAT32   /* build with -DMLTL_WITH_FLOAT32, or without -DMLTL_LEAN */
 } mltl_status;
 
 /* Lives at the start of its arena. */
@@ -51,7 +55,7 @@ mltl_status mltl_check(const uint8_t *code, size_t size, uint32_t block_rows, si
 mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, const uint8_t *code,
                       size_t size, uint32_t block_rows);
 
-/* Starts over at step 0, with every input zero. */
+/* Starts over at step 0, with every input at its declared initial value, or else zero. */
 void mltl_reset(mltl_monitor *monitor);
 
 /* Set an input, by its index in the bytecode. It keeps its value until it is set again. */

@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 #define MLTL_NO_COLUMN 0xFFFFFFFFu
+#define MLTL_NO_SIGNAL 0xFFFFFFFFu
 
 typedef enum mltl_type { MLTL_BOOL = 0, MLTL_INT = 1, MLTL_FLOAT = 2 } mltl_type;
 
@@ -48,6 +49,16 @@ uint32_t mltl_requirement_count(const uint8_t *code);
 mltl_signal mltl_signal_at(const uint8_t *code, uint32_t index);
 mltl_member mltl_member_at(const uint8_t *code, uint32_t index);
 mltl_requirement mltl_requirement_at(const uint8_t *code, uint32_t id);
+
+/* The time between steps in nanoseconds, or 0 if the specification states none. */
+uint64_t mltl_period_ns(const uint8_t *code);
+
+/* Whether a signal has a declared initial value. If so, `*bits` receives its bit pattern, in the low bits. */
+bool mltl_initial_value(const uint8_t *code, uint32_t signal, uint64_t *bits);
+
+/* For the input `age(x)`, the index of x; else MLTL_NO_SIGNAL. If the formulas read nothing of x but its age,
+ * that index is not below mltl_signal_count: x cannot be set, but the functions here describe it. */
+uint32_t mltl_age_of(const uint8_t *code, uint32_t signal);
 
 #ifdef __cplusplus
 }

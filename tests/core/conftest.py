@@ -12,7 +12,9 @@ from support.places import ROOT, tool
 def driver(request, tmp_path_factory):
     program = tmp_path_factory.mktemp("driver") / "driver"
     flags = "-std=c99 -O1 -g -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all"
-    maths = "-ffp-contract=off -DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD"
+    maths = (
+        "-ffp-contract=off -DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_WITH_TRIG -DMLTL_WITH_EXP"
+    )
     sources = [ROOT / "tests/core/driver.c", *(ROOT / "monitor_c/core").glob("*.c")]
     options = [
         *flags.split(),

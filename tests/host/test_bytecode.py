@@ -30,7 +30,7 @@ def test_every_bit_flip_is_refused(bytecode):
     ("change", "cause"),
     [
         (lambda code: b"\x7fELF" + code[4:], "unknown format"),
-        (lambda code: code[:4] + b"\x02" + code[5:], "newer version"),
+        (lambda code: code[:4] + b"\x03" + code[5:], "newer version"),
         (lambda code: code + b"\0", "not of the size"),
         (lambda code: code[:-2] + b"!\0", "checksum"),
     ],

@@ -2,14 +2,16 @@
 
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.image import Image, Instruction, Stream
+from mltlkit.common.opcodes import REGISTER_FILES, Opcode, register_file
+from mltlkit.common.operators import Type
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 
 
 def listing(image: Image) -> str:
-    """Registers are b0, i0 and f0 by type, streams s0, and `!` reads one negated."""
+    """Registers are b0, i0 and f0 by file, streams s0, and `!` reads one negated."""
     sections = {
         "inputs": [
-            f"{signal.type.value[0]}{register} = {_input(signal)}" for signal, register in image.inputs
+            f"{_letter(signal.type)}{register} = {_input(signal)}" for signal, register in image.inputs
         ],
         "each row": [_instruction(instruction) for instruction in image.instructions],
         "streams": [f"s{number} = {_stream(stream)}" for number, stream in enumerate(image.streams)],
@@ -23,6 +25,10 @@ def listing(image: Image) -> str:
         if entries:
             lines += [f"{title}:", *(f"  {entry}" for entry in entries)]
     return "\n".join([*lines, f"arena: {arena_bytes(image)} bytes for one-row blocks", ""])
+
+
+def _letter(kind: Type) -> str:
+    return register_file(kind).value[0]
 
 
 def _operand(prefix: str, operand: int) -> str:
@@ -43,11 +49,18 @@ def _instruction(instruction: Instruction) -> str:
         value = repr(opcode.result.unpack(instruction.constant)).lower()
     else:
         operands = (
-            _operand(kind.value[0], each)
+            _operand(_letter(kind), each)
             for kind, each in zip(opcode.operands, instruction.operands, strict=True)
         )
-        value = " ".join((opcode.name.rpartition("_")[0].lower(), *operands))
-    return f"{opcode.result.value[0]}{instruction.result} = {value}"
+        value = " ".join((_mnemonic(opcode), *operands))
+    return f"{_letter(opcode.result)}{instruction.result} = {value}"
+
+
+def _mnemonic(opcode: Opcode) -> str:
+    """Without the type where the registers' letters give it away."""
+    last = (opcode.result, *opcode.operands)[-1]
+    assert last
+    return opcode.name.removesuffix(f"_{last.name}" if last in REGISTER_FILES else "").lower()
 
 
 def _stream(stream: Stream) -> str:

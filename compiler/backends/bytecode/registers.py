@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mltlkit.common.formula import Signal
+from mltlkit.common.opcodes import REGISTER_FILES, register_file
 from mltlkit.common.operators import Type
 from mltlkit.compiler.graph.nodes import Graph
 
@@ -11,18 +12,19 @@ from mltlkit.compiler.graph.nodes import Graph
 class Allocation(NamedTuple):
     of_input: dict[str, int]
     of_node: dict[int, int]
-    counts: dict[Type, int]
+    counts: dict[Type, int]  # by register file
 
 
 def allocate(graph: Graph, signals: Sequence[Signal]) -> Allocation:
-    counts = dict.fromkeys(Type, 0)
-    free: dict[Type, list[int]] = {kind: [] for kind in Type}
+    counts = dict.fromkeys(REGISTER_FILES, 0)
+    free: dict[Type, list[int]] = {file: [] for file in REGISTER_FILES}
 
     def take(kind: Type) -> int:
-        if free[kind]:
-            return free[kind].pop()
-        counts[kind] += 1
-        return counts[kind] - 1
+        file = register_file(kind)
+        if free[file]:
+            return free[file].pop()
+        counts[file] += 1
+        return counts[file] - 1
 
     of_input = {signal.name: take(signal.type) for signal in signals}
     of_node: dict[int, int] = {}
@@ -34,7 +36,7 @@ def allocate(graph: Graph, signals: Sequence[Signal]) -> Allocation:
             of_node[index] = of_input[node.signal]
             continue
         for operand in dying.get(index, ()):
-            free[graph.nodes[operand].type].append(of_node[operand])
+            free[register_file(graph.nodes[operand].type)].append(of_node[operand])
         of_node[index] = take(node.type)
     return Allocation(of_input, of_node, counts)
 

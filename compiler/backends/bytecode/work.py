@@ -25,6 +25,12 @@ _EXTRA = {
     Kind.MOD: (0, 40_000),
     Kind.POW: (300, 25_000),
     Kind.SQRT: (0, 3_000),
+    Kind.SELECT: (0, 0),
+    Kind.CONVERT: (0, 400),
+    **dict.fromkeys((Kind.MIN, Kind.MAX), (0, 150)),
+    **dict.fromkeys((Kind.FLOOR, Kind.CEIL), (0, 800)),
+    **dict.fromkeys((Kind.SIN, Kind.COS, Kind.TAN), (0, 40_000)),
+    **dict.fromkeys((Kind.ASIN, Kind.ACOS, Kind.ATAN, Kind.ATAN2, Kind.EXP, Kind.LOG), (0, 12_000)),
 }
 _REPORT = 250
 _CALLBACK = 40

@@ -1,0 +1,116 @@
+/* The loops down a column that the cases of signals.c are made of. Private to that file.
+ *
+ * Each macro is the whole body of a case, and uses `monitor`, `record`, `in` and `rows` from around it. In its
+ * expression, `a` and `b` are the operands' values on row `i`. */
+#ifndef MLTL_LOOPS_H
+#define MLTL_LOOPS_H
+
+#include "arena.h"
+
+/* An instruction's registers, each encoded as an operand. */
+typedef struct instruction {
+    uint32_t result;
+    uint32_t a;
+    uint32_t b;
+} instruction;
+
+/* A view is a way to read a register. Plain integers are unsigned, because unsigned arithmetic wraps.
+ *
+ *      view                   type          cell            member value */
+#define VIEW_BOOL(X)         X(MLTL_BOOL,    mltl_word,      -,     mltl_word)
+#define VIEW_INT(X)          X(MLTL_INT,     mltl_half_cell, bits,  uint32_t)
+#define VIEW_SIGNED_INT(X)   X(MLTL_INT,     mltl_half_cell, whole, int32_t)
+#define VIEW_INT64(X)        X(MLTL_INT64,   mltl_cell,      bits,  uint64_t)
+#define VIEW_SIGNED_INT64(X) X(MLTL_INT64,   mltl_cell,      whole, int64_t)
+#define VIEW_FLOAT(X)        X(MLTL_FLOAT,   mltl_cell,      real,  double)
+#define VIEW_FLOAT_BITS(X)   X(MLTL_FLOAT,   mltl_cell,      bits,  uint64_t)
+#define VIEW_FLOAT32(X)      X(MLTL_FLOAT32, mltl_half_cell, real,  float)
+#define VIEW_FLOAT32_BITS(X) X(MLTL_FLOAT32, mltl_half_cell, bits,  uint32_t)
+
+#define PICK_TYPE(type, cell, member, value) type
+#define PICK_CELL(type, cell, member, value) cell
+#define PICK_MEMBER(type, cell, member, value) member
+#define PICK_VALUE(type, cell, member, value) value
+#define TYPE(view) ((int)VIEW_##view(PICK_TYPE))
+#define CELL(view) VIEW_##view(PICK_CELL)
+#define MEMBER(view) VIEW_##view(PICK_MEMBER)
+#define VALUE(view) VIEW_##view(PICK_VALUE)
+
+#define COLUMN(view, operand) ((CELL(view) *)mltl_register(monitor, MLTL_FILE_OF(TYPE(view)), (operand) / 2u))
+#define FLIP(operand) mltl_spread((operand) % 2u != 0)
+#define CONDITION (mltl_field(record, MLTL_INSTRUCTION_OP) / MLTL_OPCODE_LIMIT)
+
+/* A constant, so a lean build drops the loops over a type that it left out. Its loader refuses them. */
+#define BUILT(view) ((MLTL_HAS_INT64 || TYPE(view) != MLTL_INT64) && (MLTL_HAS_FLOAT32 || TYPE(view) != MLTL_FLOAT32))
+
+#define EACH_WORD(expression)                                                    \
+    {                                                                            \
+        mltl_word *out = COLUMN(BOOL, in.result);                                \
+        for (size_t i = 0; i < mltl_words_for(rows); i++) out[i] = (expression); \
+    }                                                                            \
+    break
+
+/* Here `a` and `b` are word `i` of two bools. */
+#define LOGIC(expression)                                                              \
+    {                                                                                  \
+        mltl_word *out = COLUMN(BOOL, in.result);                                      \
+        const mltl_word *left = COLUMN(BOOL, in.a), *right = COLUMN(BOOL, in.b);       \
+        for (size_t i = 0; i < mltl_words_for(rows); i++) {                            \
+            const mltl_word a = left[i] ^ FLIP(in.a), b = right[i] ^ FLIP(in.b);       \
+            out[i] = (expression);                                                     \
+        }                                                                              \
+    }                                                                                  \
+    break
+
+#define LEAF(view, expression)                                                \
+    {                                                                         \
+        CELL(view) *out = COLUMN(view, in.result);                            \
+        for (size_t i = 0; i < rows; i++) out[i].MEMBER(view) = (expression); \
+    }                                                                         \
+    break
+
+#define CONVERT(from, to, expression)                    \
+    if (BUILT(from) && BUILT(to)) {                      \
+        CELL(to) *out = COLUMN(to, in.result);           \
+        const CELL(from) *left = COLUMN(from, in.a);     \
+        for (size_t i = 0; i < rows; i++) {              \
+            const VALUE(from) a = left[i].MEMBER(from);  \
+            out[i].MEMBER(to) = (expression);            \
+        }                                                \
+    }                                                    \
+    break
+
+#define UNARY(view, expression) CONVERT(view, view, expression)
+
+#define BINARY(view, expression)                                                    \
+    if (BUILT(view)) {                                                              \
+        CELL(view) *out = COLUMN(view, in.result);                                  \
+        const CELL(view) *left = COLUMN(view, in.a), *right = COLUMN(view, in.b);   \
+        for (size_t i = 0; i < rows; i++) {                                         \
+            const VALUE(view) a = left[i].MEMBER(view), b = right[i].MEMBER(view);  \
+            out[i].MEMBER(view) = (expression);                                     \
+        }                                                                           \
+    }                                                                               \
+    break
+
+#define SELECT(view) BINARY(view, mltl_bit(COLUMN(BOOL, CONDITION), (uint32_t)i) != (CONDITION % 2u != 0) ? a : b)
+
+/* Packs one bit for each row. Shifting them in from a word's last row down needs no variable shift. */
+#define COMPARE(view, expression)                                                       \
+    if (BUILT(view)) {                                                                  \
+        mltl_word *out = COLUMN(BOOL, in.result);                                       \
+        const CELL(view) *left = COLUMN(view, in.a), *right = COLUMN(view, in.b);       \
+        for (size_t start = 0; start < rows; start += MLTL_WORD) {                      \
+            mltl_word word = 0;                                                         \
+            size_t i = rows - start < MLTL_WORD ? rows : start + MLTL_WORD;             \
+            do {                                                                        \
+                i--;                                                                    \
+                const VALUE(view) a = left[i].MEMBER(view), b = right[i].MEMBER(view);  \
+                word = word << 1 | (mltl_word)(expression);                             \
+            } while (i > start);                                                        \
+            out[start / MLTL_WORD] = word;                                              \
+        }                                                                               \
+    }                                                                                   \
+    break
+
+#endif
