@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 from mltlkit.common.source import Span
 
+_MOST_CALLS_SHOWN = 4
+
 
 class Error(Exception):
     """Bad input or usage."""
@@ -17,7 +19,12 @@ class Diagnostic(NamedTuple):
     def render(self, severity: str = "error") -> str:
         if self.span is None:
             return f"{severity}: {self.message}"
-        return f"{self.span.place}: {severity}: {self.message}\n{self.span.excerpt()}"
+        lines = [f"{self.span.place}: {severity}: {self.message}", self.span.excerpt()]
+        calls = self.span.calls
+        del calls[_MOST_CALLS_SHOWN - 1 : -1]
+        for each in calls:
+            lines += [f"{each.call.place}: note: in this call of '{each.define}'", each.call.excerpt()]
+        return "\n".join(lines)
 
 
 class CompileError(Error):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum
 
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Span
@@ -27,8 +27,26 @@ class Signal:
     members: tuple[tuple[str, int], ...] = ()  # of its enum
     binding: Binding = Binding.NAME
     column: int | None = None
-    header: str | None = None  # None: the signal's name
+    header: str | None = None  # its `from`, or the heading that a map gives it; None: the signal's name
     span: Span | None = field(default=None, compare=False, repr=False)
+    initial: Value | None = None  # in a timed log, its value until the first sample
+    age_of: "Signal | None" = None  # x, if this is the float input named `age(x)`
+
+    @property
+    def declared_name(self) -> str:
+        """Of the array, for an element of one. `age(rpm[0])` is no element."""
+        return self.name if self.name.endswith(")") else self.name.partition("[")[0]
+
+
+class Sugar(Enum):
+    """Short forms, which the front end spells out in other operators. See `common/sugar.py`."""
+
+    RISE = "rise"
+    FALL = "fall"
+    CHANGED = "changed"
+    NEXT = "next"
+    WEAK_UNTIL = "W"
+    PART = ""  # a node inside one of the others, for which the user wrote nothing
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -52,11 +70,17 @@ class Formula:
     signal: str = ""  # of a SIGNAL
     span: Span | None = None
     name: str = ""  # the define, label or enum member by which the user referred to this node
+    sugar: Sugar | None = None  # what the user wrote here; it has no bearing on verdicts
     temporal: bool = field(init=False)  # a temporal operator stands here or below
 
     def __post_init__(self) -> None:
         temporal = self.op.temporal or any(operand.temporal for operand in self.operands)
         object.__setattr__(self, "temporal", temporal)
+
+    @property
+    def is_edge(self) -> bool:
+        """Written as `rise`, `fall` or `changed`, which to the user is one atom."""
+        return self.sugar in (Sugar.RISE, Sugar.FALL, Sugar.CHANGED)
 
 
 def signal(name: str, kind: Type = Type.BOOL, span: Span | None = None) -> Formula:

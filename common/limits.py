@@ -2,6 +2,7 @@
 
 MAX_FILE_BYTES = 64 << 20
 MAX_BOUND = 2**32 - 1
+UNBOUNDED = 2**62  # the upper bound of `[l,inf]`: no trace has this many steps
 MAX_NESTING = 1_000
 MAX_NODES = 100_000
 MAX_COUNTED_ELEMENTS = 65_535  # out of the front end's reach, where each element costs two nodes
@@ -15,3 +16,5 @@ MAX_WORD_LENGTH = 1_000
 MAX_INPUTS = 65_535
 MAX_COLUMN = 262_143  # the last that the trace reader can hold
 MAX_ERRORS = 30
+MAX_INCLUDE_DEPTH = 32
+MAX_INCLUDED_FILES = 1_000

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
 
-from mltlkit.common.formula import Formula, Signal, Value, walk
+from mltlkit.common.formula import Formula, Signal, Sugar, Value, walk
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Op
 from mltlkit.common.specification import Requirement, Role, Specification
+from mltlkit.common.sugar import DEFINITIONS, Definitions, Written, as_written
 
 # A subformula becomes a define when writing it out at each use, or inside its parent, would pass these.
 _MAX_REPEATED_NODES = 64
@@ -19,21 +21,29 @@ _MAX_DEPTH = 200
 # The compiler folds a minus into its literal, then refuses a zero divisor or 2^31. abs changes none of these.
 _NO_LITERAL = {(Op.DIV, 1): ("0", "0.0"), (Op.NEG, 0): ("0", "0.0", "-2147483648")}
 
+_RESERVED = {
+    *(op.symbol for op in Op if op.level > 1 or op.family in (Family.FOLD, Family.COUNT)),
+    *("STRUCT", "ENUM", "INPUT", "DEFINE", "FTSPEC", "PTSPEC"),
+    *("abs", "sqrt", "prev", "true", "false", "TAU", "M"),
+}
+
 _CHAINING = (Op.AND, Op.OR, Op.ADD, Op.SUB, Op.MUL, Op.BIT_AND, Op.BIT_XOR, Op.BIT_OR)
 
 
-def formula_text(formula: Formula) -> str:
+def formula_text(formula: Formula, sugar: Definitions = DEFINITIONS) -> str:
     """One expression. Only one too large to write out ends in `where name := ...;` for its shared parts."""
-    writer = _Writer([formula], ())
+    writer = _Writer([formula], (), sugar)
     text = writer.text(formula)
     return f"{text} where {' '.join(writer.defines())}" if writer.names else text
 
 
-def specification_text(specification: Specification) -> str:
-    """Enums are written as the ints that they are. Columns and the float epsilon are no part of it."""
+def specification_text(specification: Specification, sugar: Definitions | None = None) -> str:
+    """Enums are written as the ints that they are, durations as steps, and without `sugar` short forms
+    are spelt out. The float epsilon, and where inputs come from, are no part of it.
+    """
     written = [each for each in specification.requirements if each.role in (Role.PLAIN, Role.VALID)]
     roots = [requirement.formula for requirement in written]
-    writer = _Writer(roots, [signal.name for signal in specification.signals])
+    writer = _Writer(roots, [signal.name for signal in specification.signals], sugar or {})
     tenses: dict[Formula, frozenset[Family]] = {}
     for node in walk(roots):
         tenses[node] = frozenset([node.op.family]).union(*(tenses[operand] for operand in node.operands))
@@ -45,8 +55,15 @@ def specification_text(specification: Specification) -> str:
     )
 
 
+def label_text(label: str) -> str:
+    """In quotes, unless it is sure to be a name."""
+    if label.isascii() and label.isidentifier() and label not in _RESERVED:
+        return label
+    return '"' + label.replace('"', '""') + '"'
+
+
 def _item(requirement: Requirement, writer: "_Writer") -> str:
-    label = f"{requirement.name}: " if requirement.name else ""
+    label = f"{label_text(requirement.name)}: " if requirement.name else ""
     if requirement.role is Role.VALID:
         assumption, guarantee = requirement.formula.operands
         return f"{label}{writer.text(assumption)} => {writer.text(guarantee)};"
@@ -55,7 +72,7 @@ def _item(requirement: Requirement, writer: "_Writer") -> str:
 
 def _declarations(signals: Iterable[Signal]) -> list[str]:
     shapes: dict[str, tuple[str, list[int]]] = {}
-    for signal in signals:
+    for signal in (signal for signal in signals if signal.age_of is None):
         name, *indices = signal.name.replace("]", "").split("[")
         _, sizes = shapes.setdefault(name, (signal.type.value, [0] * len(indices)))
         sizes[:] = [max(size, int(index) + 1) for size, index in zip(sizes, indices, strict=True)]
@@ -66,8 +83,9 @@ def _declarations(signals: Iterable[Signal]) -> list[str]:
 
 
 class _Writer:
-    def __init__(self, roots: Sequence[Formula], inputs: Iterable[str]) -> None:
+    def __init__(self, roots: Sequence[Formula], inputs: Iterable[str], sugar: Definitions) -> None:
         nodes = list(walk(roots))
+        self._short = {node: written for node in nodes if (written := as_written(node, sugar))}
         self._taken = {name.partition("[")[0] for name in (*inputs, *(node.signal for node in nodes))}
         self._variable = self._unused("x")
         self.names = {node: self._unused(f"part{index}") for index, node in enumerate(_parts(nodes, roots))}
@@ -98,8 +116,10 @@ class _Writer:
 
     def _pieces(self, node: Formula) -> Iterator[str | Formula]:
         op, operands = node.op, node.operands
-        symbol = f"{op.symbol}[{node.lower},{node.upper}]" if op.temporal else op.symbol
-        if op.family is Family.LEAF:
+        symbol = op.symbol + _interval_text(node.lower, node.upper) if op.temporal else op.symbol
+        if node in self._short:
+            yield from _short_form(self._short[node])
+        elif op.family is Family.LEAF:
             yield _constant_text(node.value) if op is Op.CONSTANT else node.signal or symbol
         elif op.arity is None:
             counted = op.family is Family.COUNT
@@ -119,7 +139,24 @@ class _Writer:
         operand = parent.operands[position]
         if operand.op is Op.CONSTANT and repr(operand.value) in _NO_LITERAL.get((parent.op, position), ()):
             return ("abs(", operand, ")")
+        if operand in self._short:
+            return ("(", operand, ")") if operand.sugar is Sugar.WEAK_UNTIL else (operand,)
         return ("(", operand, ")") if _is_bracketed(parent, position, self.names) else (operand,)
+
+
+def _interval_text(lower: int, upper: int) -> str:
+    if upper != UNBOUNDED:
+        return f"[{lower},{upper}]"
+    return f"[{lower},inf]" if lower else ""
+
+
+def _short_form(written: Written) -> Iterator[str | Formula]:
+    if written.sugar is not Sugar.WEAK_UNTIL:
+        yield from (f"{written.sugar.value}(", *written.arguments, ")")
+        return
+    for position, side in enumerate(written.arguments):
+        yield f" W{_interval_text(written.lower, written.upper)} " if position else ""
+        yield from (side,) if side.op.level == 1 else ("(", side, ")")
 
 
 def _parts(nodes: Sequence[Formula], roots: Sequence[Formula]) -> Iterator[Formula]:

@@ -1,7 +1,10 @@
 """What a user may set from outside a specification's file, on every command that takes one."""
 
+from collections.abc import Mapping
+from datetime import timedelta
 from typing import NamedTuple
 
+from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike
 
 
@@ -15,6 +18,8 @@ class SpecOptions(NamedTuple):
     mission_time: int | None = None
     float_epsilon: float | None = None
     map: PathLike | None = None
+    period: str | None = None  # as in "10ms"
+    defines: tuple[tuple[str, str], ...] | None = None  # each a name, and the text that replaces its body
 
     def given(self) -> dict[str, object]:
         """The fields that are set."""
@@ -22,7 +27,24 @@ class SpecOptions(NamedTuple):
 
     def flags(self) -> list[str]:
         """The command-line arguments that set them again."""
-        return [f"--{name.replace('_', '-')}={value}" for name, value in self.given().items()]
+        single = self._replace(defines=None).given()
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in single.items()]
+        return flags + [f"-D{name}={text}" for name, text in self.defines or ()]
+
+
+def define_texts(defines: Mapping[str, object] | None) -> tuple[tuple[str, str], ...] | None:
+    """`SpecOptions.defines` for values from Python or JSON: text, numbers, bools and timedeltas."""
+    if defines is not None and not isinstance(defines, Mapping):
+        raise Error(f'defines must map names to values, as in {{"LIMIT": "2s"}}, not {defines!r}')
+    return tuple((str(name), value_text(value)) for name, value in defines.items()) if defines else None
+
+
+def value_text(value: object) -> str:
+    """As the language spells it."""
+    if isinstance(value, timedelta):
+        return f"{value // timedelta(microseconds=1)}us"
+    text = str(value)
+    return text.lower() if text in ("True", "False") and not isinstance(value, str) else text
 
 
 NO_OPTIONS = SpecOptions()

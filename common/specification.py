@@ -23,9 +23,10 @@ class Role(IntEnum):
 class Requirement:
     id: int
     formula: Formula
-    name: str = ""  # the label as written, which a contract's three ids share
+    name: str = ""  # the label as written, without quotes, which a contract's three ids share
     role: Role = Role.PLAIN
     span: Span | None = None
+    description: str = ""  # the comment lines directly above it, as one line
 
     @property
     def label(self) -> str:
@@ -49,6 +50,8 @@ class Specification:
     requirements: tuple[Requirement, ...]  # in the order of their ids
     float_epsilon: float = DEFAULT_FLOAT_EPSILON
     defines: tuple[Define, ...] = ()
+    period_ns: int | None = None  # the time between steps
+    files: tuple[str, ...] = ()  # that it was read from, each after those that it includes
 
     def used_signals(self) -> tuple[Signal, ...]:
         """The inputs that need a column."""

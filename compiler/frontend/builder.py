@@ -14,6 +14,8 @@ _UNICODE = {
     "•": "*", "⋅": "*", "÷": "/",
 }  # fmt: skip
 _BY_SYMBOL = {(op.symbol, op.arity): op for op in Op}
+# These bind as the operators that they are spelt out in.
+_BY_SYMBOL |= {("W", 2): Op.RELEASE, ("X", 1): Op.FINALLY, ("Y", 1): Op.ONCE}
 
 Children = list[Any]
 
@@ -22,6 +24,7 @@ class _Operator(NamedTuple):
     op: Op
     interval: syntax.Interval | None
     span: Span
+    symbol: str
 
 
 def _name(token: Token) -> syntax.Name:
@@ -32,7 +35,12 @@ def _apply(operator: _Operator, operands: list[Expression]) -> None:
     last = operands.pop()
     taken = (last,) if operator.op.arity == 1 else (operands.pop(), last)
     start = operator.span if operator.op.arity == 1 else taken[0].span
-    operands.append(syntax.Operation(operator.op, taken, operator.interval, cover(start, last.span)))
+    span = cover(start, last.span)
+    if operator.symbol == "W":
+        operands.append(syntax.WeakUntil(taken, operator.interval, span))
+    else:
+        interval = (1, 1) if operator.symbol in ("X", "Y") else operator.interval
+        operands.append(syntax.Operation(operator.op, taken, interval, span))
 
 
 class C2poBuilder(Transformer[Token, Any]):
@@ -53,9 +61,14 @@ class C2poBuilder(Transformer[Token, Any]):
             _apply(waiting.pop(), operands)
         return operands[0]
 
+    def conditional(self, children: Children) -> Expression:
+        *run, if_true, if_false = children
+        condition = self.expression(run)
+        return syntax.Conditional(condition, if_true, if_false, cover(condition.span, if_false.span))
+
     def _operator(self, arity: int, token: Token, interval: syntax.Interval | None = None) -> _Operator:
         symbol = str(token)
-        return _Operator(_BY_SYMBOL[self.spellings.get(symbol, symbol), arity], interval, token.value)
+        return _Operator(_BY_SYMBOL[self.spellings.get(symbol, symbol), arity], interval, token.value, symbol)
 
     def prefix(self, children: Children) -> _Operator:
         return self._operator(1, *children)
@@ -75,6 +88,9 @@ class C2poBuilder(Transformer[Token, Any]):
 
     def decimal(self, children: Children) -> Expression:
         return syntax.Decimal(children[0].value)
+
+    def duration(self, children: Children) -> Expression:
+        return syntax.Duration(children[0].value)
 
     def builtin(self, children: Children) -> Expression:
         return syntax.Builtin(children[0].value)
@@ -111,7 +127,10 @@ class C2poBuilder(Transformer[Token, Any]):
         return syntax.TypeName(_name(children[0]), tuple(children[1:]))
 
     def declaration(self, children: Children) -> syntax.Declaration:
-        return syntax.Declaration(tuple(map(_name, children[:-1])), children[-1])
+        *names, kind, origin, initial = children
+        return syntax.Declaration(
+            tuple(map(_name, names)), kind, origin and syntax.unquoted(origin.value), initial
+        )
 
     def struct(self, children: Children) -> syntax.StructItem:
         return syntax.StructItem(_name(children[0]), tuple(children[1:]))
@@ -123,12 +142,15 @@ class C2poBuilder(Transformer[Token, Any]):
         return syntax.EnumItem(_name(children[0]), tuple(children[1:]))
 
     def define(self, children: Children) -> syntax.DefineItem:
-        return syntax.DefineItem(_name(children[0]), children[1])
+        name, *parameters, body = children
+        return syntax.DefineItem(_name(name), body, tuple(map(_name, parameters)))
 
     def requirement(self, children: Children) -> syntax.RequirementItem:
         label, _, formula, _, guarantee, _ = children
         span = cover(label.value if label else formula.span, (guarantee or formula).span)
-        return syntax.RequirementItem(_name(label) if label else None, formula, guarantee, span)
+        if label:
+            label = syntax.Name(*syntax.unquoted(label.value)) if label.type == "STRING" else _name(label)
+        return syntax.RequirementItem(label, formula, guarantee, span)
 
 
 class MltlBuilder(C2poBuilder):

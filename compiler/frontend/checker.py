@@ -1,23 +1,28 @@
 """Checks a file's items in order, and gathers its signals, defines and requirements."""
 
-import math
 from collections.abc import Sequence
-from itertools import count, product
+from itertools import count
 
 from mltlkit.common.formula import Formula, Signal, apply
-from mltlkit.common.limits import MAX_INPUTS, MAX_NESTING
+from mltlkit.common.limits import MAX_NESTING
 from mltlkit.common.operators import Op, Type
 from mltlkit.common.source import Source, Span
+from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Define, Requirement, Role, Specification
 from mltlkit.compiler.frontend import syntax
+from mltlkit.compiler.frontend.bounds import Bounds
+from mltlkit.compiler.frontend.built_ins import Tools
 from mltlkit.compiler.frontend.conversions import Converter
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
+from mltlkit.compiler.frontend.directives import settle_globals
 from mltlkit.compiler.frontend.expressions import Expander
+from mltlkit.compiler.frontend.inputs import Inputs
 from mltlkit.compiler.frontend.integers import INT_RANGE, constant_value
 from mltlkit.compiler.frontend.literals import Numbers
-from mltlkit.compiler.frontend.scope import Input, Meaning, Scope, Unusable
+from mltlkit.compiler.frontend.operations import Operations
+from mltlkit.compiler.frontend.overrides import Overrides
+from mltlkit.compiler.frontend.scope import Input, Meaning, Scope, Template, Unusable
 from mltlkit.compiler.frontend.values import (
-    Array,
     DeclaredType,
     EnumMember,
     EnumType,
@@ -33,34 +38,40 @@ from mltlkit.compiler.frontend.values import (
 
 class Checker:
     def __init__(
-        self, source: Source, items: Sequence[syntax.Item], diagnostics: Diagnostics, mission_time: int | None
+        self, source: Source, items: Sequence[syntax.Item], diagnostics: Diagnostics, options: SpecOptions
     ) -> None:
         self.start = Span(source, 0, 0)
         self.items = items
         self.diagnostics = diagnostics
         self.scope = Scope(diagnostics, items)
-        self.numbers = Numbers(diagnostics, mission_time)
+        self.settled = settle_globals(items, options, diagnostics)
+        self.numbers = Numbers(diagnostics)
         self.converter = Converter(diagnostics, self.start)
-        self.expander = Expander(self.scope, self.numbers, self.converter)
-        self.signals: list[Signal] = []
+        self.inputs = Inputs(self.converter)
+        self.overrides = Overrides(options.defines or (), self.converter)
+        tools = Tools(Operations(self.converter), Bounds(self.converter, self.settled), self.inputs)
+        self.expander = Expander(self.scope, self.numbers, tools)
         self.requirements: list[Requirement] = []
         self.defines: list[tuple[syntax.Name, tuple[Formula, ...], set[str]]] = []  # with the names in each
         self.used: set[str] = set()
         self.labelled: dict[str, Span] = {}
 
-    def check(self, atoms: Sequence[Signal], float_epsilon: float) -> Specification:
+    def check(self, atoms: Sequence[Signal]) -> Specification:
         """`atoms` are the inputs that need no declaration."""
-        self.signals += atoms
+        self.overrides.check_names(self.items)
         for atom in atoms:
+            self.inputs.add(atom)
             self.scope.declare(syntax.Name(atom.name, self.start), Input(atom.name, atom.type))
-        for item in self.items:
-            self.scope.referred = set()
+        for position, item in enumerate(self.items):
+            self.scope.position, self.scope.referred = position, set()
             if isinstance(item, syntax.Declaration):
                 self._inputs(item)
             elif isinstance(item, syntax.StructItem):
                 self._struct(item)
             elif isinstance(item, syntax.EnumItem):
                 self._enum(item)
+            elif isinstance(item, syntax.DefineItem) and item.parameters:
+                self._template(item)
             elif isinstance(item, syntax.DefineItem):
                 self._define(item)
             elif isinstance(item, syntax.RequirementItem):
@@ -72,11 +83,22 @@ class Checker:
             if name.text in self.used:
                 self.used |= referred
         defines = (Define(*name, leaves, name.text in self.used) for name, leaves, _ in self.defines)
-        return Specification(tuple(self.signals), tuple(self.requirements), float_epsilon, tuple(defines))
+        return Specification(
+            self.inputs.signals,
+            tuple(self.requirements),
+            self.settled.float_epsilon,
+            tuple(defines),
+            self.settled.period_ns,
+            tuple(self.diagnostics.files),
+        )
 
     def _expand(self, node: syntax.Expression) -> Value | None:
         self.converter.item = node.span
         return complete(self.expander.expand(node))
+
+    def _expand_body(self, node: syntax.Expression) -> Value | None:
+        self.converter.item = node.span
+        return complete(self.expander.expand_with_mission_time(node))
 
     def _type(self, node: syntax.TypeName) -> DeclaredType | None:
         base = self.scope.look_up_type(node.base)
@@ -94,41 +116,33 @@ class Checker:
 
     def _inputs(self, item: syntax.Declaration) -> None:
         declared = self._type(item.type)
+        origin = self._text(item.origin, "the text after 'from'") if item.origin else None
+        if item.origin and len(item.names) > 1:
+            self.diagnostics.report(item.origin.span, "'from' serves one input; declare each on its own")
+        value = self._expand(item.initial) if item.initial else None
+        initial = (value, item.initial.span) if item.initial and value is not None else None
         for name in item.names:
-            self.scope.declare(name, declared and self._input(name, declared))
+            self.scope.declare(name, declared and self.inputs.declare(name, declared, origin, initial))
+        self.used |= self.scope.referred
 
-    def _input(self, name: syntax.Name, declared: DeclaredType) -> Meaning:
-        base = declared.base
-        sizes = [size for size in declared.sizes if size]
-        if isinstance(base, StructType):
-            return Unusable(
-                f"an input cannot be a struct; declare its members and build it with {base.name}(...)"
-            )
-        if len(sizes) < len(declared.sizes):
-            return Unusable("an input array needs a size, as in int[4]")
-        if len(self.signals) + math.prod(sizes) > MAX_INPUTS:
-            self.diagnostics.refuse(
-                name.span, f"there are more than the limit of {MAX_INPUTS:,} input signals"
-            )
-        if len(sizes) > 1:
-            self.converter.item = name.span
-            self.converter.spend(math.prod(sizes) * (len(sizes) - 1))
-        kind, members = (base, ()) if isinstance(base, Type) else (Type.INT, tuple(base.members.items()))
-        indices = product(*([f"[{index}]" for index in range(size)] for size in sizes))
-        inputs = [Input(name.text + "".join(index), base) for index in indices]
-        self.signals += [Signal(scalar.name, kind, members, span=name.span) for scalar in inputs]
-        if not sizes:
-            return inputs[0]
-        values = [scalar.use(None) for scalar in inputs]
-        for size in reversed(sizes):
-            values = [Array(tuple(values[start : start + size])) for start in range(0, len(values), size)]
-        return values[0]
+    def _text(self, quoted: syntax.Text | syntax.Name, subject: str) -> str:
+        text, span = quoted
+        if not text.strip():
+            self.diagnostics.report(span, f"{subject} cannot be empty")
+        elif "\ufffd" in text:
+            self.diagnostics.report(span, f"{subject} is not UTF-8 text")
+        elif not text.isprintable():
+            code = ord(next(letter for letter in text if not letter.isprintable()))
+            self.diagnostics.report(span, f"{subject} cannot hold the invisible character U+{code:04X}")
+        return text
 
     def _struct(self, item: syntax.StructItem) -> None:
         members: dict[str, DeclaredType | None] = {}
         sound = True
         for declaration in item.members:
             declared = self._type(declaration.type)
+            if extra := declaration.origin or declaration.initial:
+                self.diagnostics.report(extra.span, "only an input has a 'from' or an initial value")
             for text, span in declaration.names:
                 if text in members:
                     self.diagnostics.report(span, f"{item.name.text} already has a member '{text}'")
@@ -154,8 +168,20 @@ class Checker:
             self.diagnostics.report(node.span, "an enum member's value must be a constant")
         return value or 0
 
+    def _template(self, item: syntax.DefineItem) -> None:
+        errors, template = len(self.diagnostics), Template(item, self.scope.position)
+        seen = set()
+        for text, span in item.parameters:
+            if text in seen:
+                self.diagnostics.report(span, f"{item.name.text} already has a parameter '{text}'")
+            seen.add(text)
+        self.converter.item = item.body.span
+        complete(self.expander.calls.check_body(template))
+        self.defines.append((item.name, (), self.scope.referred))
+        self.scope.declare(item.name, template if len(self.diagnostics) == errors else None)
+
     def _define(self, item: syntax.DefineItem) -> None:
-        value = self._expand(item.body)
+        value = self.overrides.applied(item.name, self._expand_body(item.body), self._expand_body)
         if value is not None:
             value = named(value, item.name.text)
             parts = scalars(value, lambda looked_at: self.converter.spend(looked_at // 16))
@@ -171,12 +197,12 @@ class Checker:
         return scalar if isinstance(scalar, Formula) else None
 
     def _requirement(self, item: syntax.RequirementItem) -> None:
-        label = item.label.text if item.label else ""
+        label = self._text(item.label, "a label") if item.label else ""
         formula = self._formula(item.formula)
         meaning: Meaning = named(formula, label) if formula and label else None
         roles = {Role.PLAIN: formula}
         if item.guarantee:
-            if not label:
+            if not item.label:
                 self.diagnostics.report(item.span, "a contract needs a label; for implication, write '->'")
             meaning = Unusable("a contract is three requirements, not one formula")
             roles = _contract(
@@ -185,12 +211,12 @@ class Checker:
         self.used |= self.scope.referred
         first = len(self.requirements)
         self.requirements += [
-            Requirement(first + offset, body, label, role, item.span)
+            Requirement(first + offset, body, label, role, item.span, item.description)
             for offset, (role, body) in enumerate(roles.items())
             if body
         ]
         if label:
-            self.scope.labels[label] = meaning
+            self.scope.declare_label(label, meaning)
         if label or not item.guarantee:
             taken = [label, *(requirement.label for requirement in self.requirements[first:])]
             self._claim(taken, item.label.span if item.label else item.span)
@@ -203,7 +229,8 @@ class Checker:
         for label in filter(None, labels):
             earlier = self.labelled.setdefault(label, span)
             if earlier is not span:
-                self.diagnostics.report(span, f"the label '{label}' is already used on line {earlier.line}")
+                line = earlier.line_seen_from(span)
+                self.diagnostics.report(span, f"the label '{label}' is already used on {line}")
 
 
 def _contract(

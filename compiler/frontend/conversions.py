@@ -11,6 +11,7 @@ from mltlkit.compiler.frontend.values import (
     Array,
     Base,
     DeclaredType,
+    Duration,
     EnumMember,
     EnumType,
     EnumValue,
@@ -41,6 +42,8 @@ class Converter:
 
     def formula(self, value: Value | None, kind: Type, span: Span, place: str) -> Formula | None:
         """`place` is what needs the value, as the subject of a message."""
+        if isinstance(value, Duration) and kind.is_float:
+            value = value.as_seconds()
         if value is None or (isinstance(value, Formula) and value.type is kind):
             return value
         if isinstance(value, Literal) and kind is not Type.BOOL:

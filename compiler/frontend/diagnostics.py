@@ -4,29 +4,43 @@ from typing import NoReturn
 
 from mltlkit.common.errors import CompileError, Diagnostic
 from mltlkit.common.limits import MAX_ERRORS
-from mltlkit.common.source import Source, Span
+from mltlkit.common.source import Expansion, Source, Span, reading_order
 
 
 class Diagnostics:
     def __init__(self) -> None:
         self._found: dict[object, Diagnostic] = {}
+        self.files: list[str] = []  # in the order in which their errors are listed
+        self.expanding: tuple[Span, Expansion] | None = (
+            None  # the body of the define being called, and the call
+        )
 
-    def __bool__(self) -> bool:
-        return bool(self._found)
+    def __len__(self) -> int:
+        return len(self._found)
 
     def __contains__(self, cause: object) -> bool:
         return cause in self._found
 
     def report(self, span: Span | None, message: str, cause: object = None) -> None:
         """Keeps the first error of each cause. By default that is the place: a body may be checked often."""
-        self._found.setdefault(cause or (span and (span.start, span.end)), Diagnostic(message, span))
+        span = span and self.located(span)
+        places = span and tuple((it.source.name, it.start, it.end) for it in (span, span.outermost))
+        self._found.setdefault(cause or places, Diagnostic(message, span))
         if len(self._found) > MAX_ERRORS:
             self._found.popitem()
             self._raise(Diagnostic(f"stopped after {MAX_ERRORS} errors"))
 
+    def located(self, span: Span) -> Span:
+        """A place in the body of the define being called, with that call attached."""
+        if self.expanding is None or span.expansion:
+            return span
+        body, expansion = self.expanding
+        inside = span.source is body.source and body.start <= span.start <= body.end
+        return Span(span.source, span.start, span.end, expansion) if inside else span
+
     def refuse(self, span: Span, message: str) -> NoReturn:
         """Reports an error after which it makes no sense to go on."""
-        self._raise(Diagnostic(message, span))
+        self._raise(Diagnostic(message, self.located(span)))
 
     def require_text(self, source: Source) -> None:
         if "\0" in source.text:
@@ -39,5 +53,5 @@ class Diagnostics:
             self._raise()
 
     def _raise(self, *last: Diagnostic) -> NoReturn:
-        in_order = sorted(self._found.values(), key=lambda found: found.span.start if found.span else 0)
+        in_order = sorted(self._found.values(), key=lambda found: reading_order(found.span, self.files))
         raise CompileError.of([*in_order, *last]) from None

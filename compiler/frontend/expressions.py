@@ -1,16 +1,19 @@
 """Expands an expression into a value: names are looked up, types checked and aggregators unrolled."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from mltlkit.common.formula import Formula, apply, constant
-from mltlkit.common.limits import MAX_NESTING
+from mltlkit.common.formula import Formula, Sugar, apply, constant
+from mltlkit.common.limits import MAX_NESTING, UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Span
+from mltlkit.common.sugar import Written, spelt_out
 from mltlkit.common.suggestions import suggestion
 from mltlkit.compiler.frontend import syntax
-from mltlkit.compiler.frontend.conversions import Converter
+from mltlkit.compiler.frontend.built_ins import Tools
+from mltlkit.compiler.frontend.calls import Calls
 from mltlkit.compiler.frontend.literals import Numbers
-from mltlkit.compiler.frontend.operations import Operand, Operations
+from mltlkit.compiler.frontend.operations import Operand
 from mltlkit.compiler.frontend.scope import Scope
 from mltlkit.compiler.frontend.values import (
     Array,
@@ -18,7 +21,7 @@ from mltlkit.compiler.frontend.values import (
     EnumMember,
     Literal,
     Struct,
-    StructType,
+    Subtask,
     Task,
     Value,
     base_of,
@@ -26,23 +29,34 @@ from mltlkit.compiler.frontend.values import (
     rank_of,
 )
 
-_FUNCTIONS = {op.symbol: op for op in Op if op.level == 1 and op.arity}
 _ON_VALUES = (Family.ARITHMETIC, Family.COMPARISON, Family.MEMORY)
 _INDEX_RULE = "an index is an integer literal that is not negative"
 
 
 class Expander:
-    def __init__(self, scope: Scope, numbers: Numbers, converter: Converter) -> None:
+    def __init__(self, scope: Scope, numbers: Numbers, tools: Tools) -> None:
         self.scope = scope
         self.numbers = numbers
-        self.converter = converter
-        self.operations = Operations(converter)
+        self.operations = tools.operations
+        self.converter = tools.operations.converter
+        self.bounds = tools.bounds
+        self.calls = Calls(scope, tools, self.expand_with_mission_time)
+        self._takes_mission_time = False
         self.report = scope.diagnostics.report
+
+    def expand_with_mission_time(self, node: syntax.Expression) -> Task:
+        """For a bound, and for a define or an argument, which may become one. Only these may use M."""
+        outside, self._takes_mission_time = self._takes_mission_time, True
+        value = yield from self.expand(node)
+        self._takes_mission_time = outside
+        return value
 
     def expand(self, node: syntax.Expression) -> Task:
         while isinstance(node, syntax.Group):
             node = node.inner
         self.converter.spend(1)
+        if self.scope.frame:
+            node = node._replace(span=self.scope.diagnostics.located(node.span))
         if isinstance(node, syntax.Name):
             return self.scope.look_up(node)
         if isinstance(node, syntax.Operation):
@@ -61,9 +75,17 @@ class Expander:
             return (yield from self._braces(node))
         if isinstance(node, syntax.Call):
             return (yield from self._call(node))
+        if isinstance(node, syntax.Duration):
+            return self.numbers.duration(node)
+        if isinstance(node, syntax.WeakUntil):
+            return (yield from self._weak_until(node))
+        if isinstance(node, syntax.Conditional):
+            return (yield from self._conditional(node))
         return (yield from self._aggregate(node))
 
     def _builtin(self, span: Span) -> Value | None:
+        if span.text == "M" and self._takes_mission_time:
+            return self.bounds.mission_time(span)
         if span.text == "M":
             self.report(span, "M stands only for a bound of an interval")
             return None
@@ -81,17 +103,61 @@ class Expander:
             if op.family is Family.COMPARISON and isinstance(operands[0].value, Array):
                 return (yield self.operations.on_arrays(op, operands[0], operands[1], span))
             return self.operations.on_scalars(op, operands, span)
-        formulas = []
-        for operand in node.operands:
-            value = yield self.expand(operand)
-            if formula := self.converter.formula(
-                value, Type.BOOL, operand.span, f"an operand of '{op.symbol}'"
-            ):
-                formulas.append(formula)
-        bounds = self.numbers.interval(node.interval) if node.interval else (0, 0)
-        if bounds is None or len(formulas) < len(node.operands):
+        formulas = yield from self._conditions(node.operands, op.symbol)
+        bounds = (yield from self._interval(node.interval)) if op.temporal else (0, 0)
+        if bounds is None or formulas is None:
             return None
-        return Formula(op, Type.BOOL, tuple(formulas), *bounds, span=span)
+        return Formula(op, Type.BOOL, formulas, *bounds, span=span)
+
+    def _weak_until(self, node: syntax.WeakUntil) -> Task:
+        formulas = yield from self._conditions(node.operands, "W")
+        bounds = yield from self._interval(node.interval)
+        if bounds is None or formulas is None:
+            return None
+        self.converter.spend(1)
+        return spelt_out(Written(Sugar.WEAK_UNTIL, formulas, *bounds, node.span))
+
+    def _conditions(
+        self, operands: Sequence[syntax.Expression], symbol: str
+    ) -> Subtask[tuple[Formula, ...] | None]:
+        formulas = []
+        for operand in operands:
+            value = yield self.expand(operand)
+            if formula := self.converter.formula(value, Type.BOOL, operand.span, f"an operand of '{symbol}'"):
+                formulas.append(formula)
+        return tuple(formulas) if len(formulas) == len(operands) else None
+
+    def _interval(self, node: syntax.Interval | tuple[int, int] | None) -> Subtask[tuple[int, int] | None]:
+        if not isinstance(node, syntax.Interval):
+            return node or (0, UNBOUNDED)
+        lower: int | None = 0
+        if node.lower:
+            lower = self.bounds.steps((yield from self._bound(node.lower)), node.lower.span, "bound")
+        upper = self.bounds.upper((yield from self._bound(node.upper)), node.upper.span)
+        if lower is None or upper is None:
+            return None
+        if lower > upper:
+            self.report(node.span, f"this interval is reversed: its lower bound {lower} is above {upper}")
+            return None
+        return lower, upper
+
+    def _bound(self, node: syntax.Expression) -> Task:
+        """A plain number or M does not count towards the limit on nodes."""
+        if isinstance(node, syntax.Integer):
+            return self.numbers.integer(node)
+        if isinstance(node, syntax.Builtin) and node.span.text == "M":
+            return self.bounds.mission_time(node.span)
+        return (yield self.expand_with_mission_time(node))
+
+    def _conditional(self, node: syntax.Conditional) -> Task:
+        value = yield self.expand(node.condition)
+        condition = self.converter.formula(value, Type.BOOL, node.condition.span, "the condition of '?:'")
+        if_true = yield self.expand(node.if_true)
+        if_false = yield self.expand(node.if_false)
+        if condition is None or if_true is None or if_false is None:
+            return None
+        sides = Operand(if_true, node.if_true.span), Operand(if_false, node.if_false.span)
+        return self.operations.conditional(condition, *sides, node.span)
 
     def _index(self, node: syntax.Index, array: Value | None) -> Value | None:
         first = self.numbers.natural(node.first, _INDEX_RULE)
@@ -155,52 +221,10 @@ class Expander:
         return Array(tuple(elements)) if len(elements) == len(node.elements) else None
 
     def _call(self, node: syntax.Call) -> Task:
-        name = node.callee.text
-        op = _FUNCTIONS.get(name)
-        if op and op.arity == len(node.arguments):
-            return (yield from self._operation(syntax.Operation(op, node.arguments, None, node.span)))
         arguments = []
         for argument in node.arguments:
-            arguments.append((yield self.expand(argument)))
-        kind = self.scope.types.get(name)
-        if op:
-            usage = "prev(first value, expression)" if op is Op.PREV else f"{name}(expression)"
-            self.report(node.span, f"wrong number of arguments; write {usage}")
-        elif isinstance(kind, StructType):
-            return (yield from self._build_struct(kind, node, arguments))
-        elif kind is not None or name not in self.scope.types:
-            self._not_callable(node)
-        return None
-
-    def _not_callable(self, node: syntax.Call) -> None:
-        name, span = node.callee
-        if self.scope.knows(name) and "\n" in node.span.text.partition("(")[0]:
-            self.report(span._replace(start=span.end), "missing ';'")
-        elif name == "rate":
-            argument = node.arguments[0].span.text if node.arguments else "x"
-            argument = argument if argument.isidentifier() else "x"
-            self.report(span, f"rate is no longer in the language; write {argument} - prev(0, {argument})")
-        elif self.scope.knows(name) or name in self.scope.types:
-            self.report(span, f"'{name}' is neither a struct nor a function, so it takes no arguments")
-        else:
-            structs = (text for text, kind in self.scope.types.items() if isinstance(kind, StructType))
-            aggregators = (op.symbol for op in Op if op.arity is None)
-            self.scope.unknown(node.callee, "struct or function", [*structs, *_FUNCTIONS, *aggregators])
-
-    def _build_struct(self, kind: StructType, node: syntax.Call, arguments: list[Value | None]) -> Task:
-        if len(arguments) != len(kind.members):
-            counts = f"{len(kind.members)} in all, but it is given {len(arguments)}"
-            self.report(node.span, f"{kind.name} takes one argument for each member, {counts}")
-            return None
-        members = {}
-        for (name, wanted), value, argument in zip(
-            kind.members.items(), arguments, node.arguments, strict=True
-        ):
-            if wanted is None or value is None:
-                continue
-            if fitted := (yield self.converter.fit(value, wanted, argument.span, f"{kind.name}.{name}")):
-                members[name] = fitted
-        return Struct(kind, members) if len(members) == len(arguments) else None
+            arguments.append((yield self.expand_with_mission_time(argument)))
+        return (yield self.calls.call(node, arguments))
 
     def _aggregate(self, node: syntax.Aggregate) -> Task:
         op = node.op

@@ -2,11 +2,14 @@
 
 import os
 import re
+from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 from lark import Lark, Token
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
+from mltlkit.common.durations import UNIT_NAMES
 from mltlkit.common.limits import MAX_ITEMS, MAX_NESTING, MAX_TOKENS, MAX_WORD_LENGTH
 from mltlkit.common.source import Source, Span
 from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
@@ -16,17 +19,20 @@ from mltlkit.compiler.frontend.table_cache import cached_parser
 END = "$END"
 NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
+ONE_STEP = {"X": "next({})", "next": "next({})", "Y": "O[1,1] {}"}
+
 _ITEM_ENDS = ("SEMICOLON", "NEWLINE")
 _LANGUAGES = {
-    "c2po": (C2poBuilder, ["struct", "enum", "declaration", "define", "requirement"], "--"),
+    "c2po": (C2poBuilder, ["struct", "enum", "declaration", "define", "requirement", "expression"], "--"),
     "mltl": (MltlBuilder, ["expression"], "#"),
 }
 # The first row whose terminal is acceptable describes the others in that row too.
 _EXPECTATIONS = (
-    ("BUILTIN", "an expression", ("NAME", "INT", "LBRACE", "LSQB", "RPAR", "RSQB")),
-    ("INFIX", "an operator", ("LSQB", "COLON")),
+    ("BUILTIN", "an expression", ("NAME", "INT", "STRING", "LBRACE", "LSQB", "RPAR", "RSQB")),
+    ("INFIX", "an operator", ("LSQB",)),
     ("INT", "a number", ()),
     ("NAME", "a name", ()),
+    ("STRING", "text in double quotes", ()),
 )
 _PUNCTUATION = {
     "COLON": ":", "ASSIGN": ":=", "COMMA": ",", "LSQB": "[", "LBRACE": "{", "RPAR": ")", "RSQB": "]",
@@ -64,11 +70,19 @@ def make_token(kind: str, text: str, span: Span) -> Token:
     return token
 
 
-def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[Token]:
+@dataclass
+class Totals:
+    """Of the files read so far. The limits hold for a specification and all that it includes together."""
+
+    tokens: int = 0
+    items: int = 0
+
+
+def tokenise(source: Source, language: str, diagnostics: Diagnostics, totals: Totals) -> list[Token]:
     """Tokens whose `value` is their span, and then END. Sizes are checked here, before any slower work."""
     tokens: list[Token] = []
-    depth = end = items = 0
-    for count, match in enumerate(_scanner(language).finditer(source.text)):
+    depth, end, items = 0, 0, totals.items
+    for count, match in enumerate(_scanner(language).finditer(source.text), totals.tokens):
         kind = match.lastgroup or "END"
         if kind == "END":
             break
@@ -91,6 +105,7 @@ def tokenise(source: Source, language: str, diagnostics: Diagnostics) -> list[To
         if end - start > MAX_WORD_LENGTH:
             diagnostics.refuse(span, f"this word is longer than the limit of {MAX_WORD_LENGTH:,} characters")
         tokens.append(make_token(kind, source.text[start:end], span))
+    totals.tokens, totals.items = count, items
     return [*tokens, make_token(END, "", Span(source, end, end))]
 
 
@@ -100,15 +115,29 @@ def after(token: Token) -> Span:
     return Span(span.source, span.end, span.end)
 
 
+def comment_above(span: Span, previous_end: int, language: str) -> str:
+    """The comment lines directly above the line that `span` starts. `previous_end` is of the last token."""
+    marker = _LANGUAGES[language][2]
+    gap = span.source.text[previous_end : span.start]
+    if marker not in gap:
+        return ""
+    # The gap's first line is the rest of the last token's, and its last line is the start of the span's.
+    lines = [line.strip() for line in gap.split("\n")[bool(previous_end) : -1]]
+    comments = [line.lstrip(marker) for line in takewhile(bool, reversed(lines))]
+    return " ".join(" ".join(reversed(comments)).split())
+
+
 def acceptable_terminals(parser: InteractiveParser) -> set[str]:
     return set(parser.accepts())  # type: ignore[no-untyped-call]
 
 
 def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str:
     """Why `token` cannot stand here."""
-    if previous is not None and previous.type.startswith("TEMPORAL"):
-        return f"'{previous}' needs an interval, as in {previous}[0,10]"
+    if previous is not None and (advice := _advice(previous, token, acceptable)):
+        return advice
     if token.type == "STRAY" and token not in "=;":
+        if token == '"':
+            return "this quote is not closed on its line"
         if token == "\ufffd":
             return "this byte is not UTF-8 text"
         if token.isalpha():
@@ -122,8 +151,26 @@ def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str
     return f"unexpected {found}; expected {_one_of(acceptable)}"
 
 
+def _advice(previous: Token, token: Token, acceptable: set[str]) -> str:
+    """For what other languages allow."""
+    starts_operand = token.type in ("NAME", "BUILTIN", "FUNCTION", "PREFIX", "TEMPORAL_PREFIX", "AGGREGATOR")
+    if previous.type == "NAME" and previous in ONE_STEP and "INFIX" in acceptable and starts_operand:
+        return one_step_advice(previous, token if token.type == "NAME" else "...")
+    if previous.type in ("INT", "FLOAT") and token.type == "NAME" and previous.value.end == token.value.start:
+        return f"'{token}' is no unit; a duration ends in {UNIT_NAMES}"
+    if previous.type == "STRING" and acceptable == {"COLON"}:
+        return "text in quotes is a label, so ':' and a formula follow it"
+    return ""
+
+
+def one_step_advice(word: str, operand: str) -> str:
+    return f"'{word}' is no operator in a .c2po file; write {ONE_STEP[word].format(operand)}"
+
+
 def _one_of(acceptable: set[str]) -> str:
     wanted = []
+    if {"INFIX", "LPAR", "COLON", "SEMICOLON"} <= acceptable:  # a name that might have been a label
+        acceptable = acceptable - {"COLON"}
     for terminal, description, covered in _EXPECTATIONS:
         if terminal in acceptable:
             wanted.append(description)

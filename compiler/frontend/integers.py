@@ -33,19 +33,42 @@ _ARITHMETIC: dict[Op, Callable[..., int]] = {
     Op.BIT_OR: operator.or_,
     Op.SHL: lambda number, count: number << count % 32,
     Op.SHR: lambda number, count: number >> count % 32,
+    Op.EQ: operator.eq,
+    Op.NE: operator.ne,
+    Op.LT: operator.lt,
+    Op.LE: operator.le,
+    Op.GT: operator.gt,
+    Op.GE: operator.ge,
+    Op.NOT: operator.not_,
+    Op.AND: operator.and_,
+    Op.OR: operator.or_,
+    Op.IMPLIES: operator.le,
+    Op.IFF: operator.eq,
+    Op.XOR: operator.ne,
 }
 
 
-def constant_value(formula: Formula, spend: Callable[[int], None]) -> int | None:
-    """The value of an int formula, or None if it depends on the trace or divides by zero."""
+def constant_value(formula: Formula, spend: Callable[[int], None], wrapping: bool = True) -> int | None:
+    """The value of an int or bool formula, or None if it depends on the trace or a float, or divides by zero.
+
+    Without `wrapping`, an overflow raises OverflowError.
+    """
     values: dict[Formula, int] = {}
     for node in walk([formula]):
         spend(1)
         operands = [values[operand] for operand in node.operands]
+        if node.type.is_float:
+            return None
         if node.op is Op.CONSTANT:
             values[node] = int(node.value)
         elif node.op not in _ARITHMETIC or (node.op in (Op.DIV, Op.MOD) and operands[1] == 0):
             return None
         else:
-            values[node] = wrap(_ARITHMETIC[node.op](*operands))
+            exact = _ARITHMETIC[node.op](*operands)
+            values[node] = wrap(exact)
+            if not wrapping and node.op is Op.POW:
+                base, exponent = operands
+                exact = base ** min(exponent, 64 + exponent % 2)  # as far as it takes to overflow
+            if not wrapping and values[node] != exact:
+                raise OverflowError
     return values[formula]

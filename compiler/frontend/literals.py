@@ -1,18 +1,19 @@
-"""Reads numbers where they are written: literals, interval bounds, indices and sizes."""
+"""Reads numbers where they are written: literals, durations, indices and sizes."""
 
 import math
 
+from mltlkit.common.durations import nanoseconds_in
 from mltlkit.common.formula import Formula, constant
-from mltlkit.common.limits import MAX_BOUND
 from mltlkit.compiler.frontend import syntax
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
-from mltlkit.compiler.frontend.values import Literal
+from mltlkit.compiler.frontend.timing import checked_duration
+from mltlkit.compiler.frontend.values import Duration, Literal
 
 
 class Numbers:
-    def __init__(self, diagnostics: Diagnostics, mission_time: int | None) -> None:
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self.diagnostics = diagnostics
         self.report = diagnostics.report
-        self.mission_time = mission_time
 
     def integer(self, node: syntax.Integer) -> Literal | None:
         text = node.span.text
@@ -33,6 +34,10 @@ class Numbers:
             return None
         return constant(number, node.span)
 
+    def duration(self, node: syntax.Duration) -> Duration | None:
+        nanoseconds = nanoseconds_in(node.span.text)
+        return checked_duration(nanoseconds, node.span, self.diagnostics)
+
     def natural(self, node: syntax.Expression, rule: str) -> int | None:
         """A plain integer literal; `rule` is the message if it is anything else."""
         if not isinstance(node, syntax.Integer):
@@ -40,26 +45,3 @@ class Numbers:
             return None
         literal = self.integer(node)
         return None if literal is None else literal.number
-
-    def interval(self, node: syntax.Interval) -> tuple[int, int] | None:
-        lower = 0 if node.lower is None else self._bound(node.lower)
-        upper = self._bound(node.upper)
-        if lower is None or upper is None:
-            return None
-        if lower > upper:
-            self.report(node.span, f"this interval is reversed: its lower bound {lower} is above {upper}")
-            return None
-        return lower, upper
-
-    def _bound(self, node: syntax.Expression) -> int | None:
-        if isinstance(node, syntax.Builtin) and node.span.text == "M":
-            if self.mission_time is None:
-                self.report(
-                    node.span, "M has no value: give the mission time with --mission-time", "mission time"
-                )
-            return self.mission_time
-        bound = self.natural(node, "a bound is M, or an integer literal that is not negative")
-        if bound is not None and bound > MAX_BOUND:
-            self.report(node.span, f"this bound is past the limit of {MAX_BOUND:,}")
-            return None
-        return bound

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from mltlkit.common.files import PathLike, read_source
@@ -16,7 +16,8 @@ from mltlkit.compiler.frontend.diagnostics import Diagnostics
 Column = int | str  # a number, or the text of a heading
 
 _LINE = re.compile(r"^[^\S\n]*([^#\s].*)", re.MULTILINE)
-_TARGET = re.compile(r"([A-Za-z_]\w*(?:\[[0-9]{1,9}\])*?)(?:\[([0-9]{1,9})\.\.([0-9]{1,9})\])?", re.ASCII)
+_NAME = r"[A-Za-z_]\w*(?:\[[0-9]{1,9}\])*?"
+_TARGET = re.compile(rf"({_NAME}|age\({_NAME}\))" r"(?:\[([0-9]{1,9})\.\.([0-9]{1,9})\])?", re.ASCII)
 _ELEMENT = re.compile(r"(.*)\[([0-9]{1,5})\]")
 _NUMBER = re.compile(r"([-+]?[0-9.]+[,;]?)\s*(?:#.*)?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"\s*(?:#.*)?')
@@ -59,10 +60,13 @@ def mapped_signals(
                 message = f"{source.name} gives no column for '{signal.name}'{advice}"
                 diagnostics.report(signal.span, message, signal.name)
         diagnostics.raise_any()
-    return tuple(_bound(signal, columns.get(signal.name)) for signal in signals)
+    return tuple(_bound(signal, columns) for signal in signals)
 
 
-def _bound(signal: Signal, column: Column | None) -> Signal:
+def _bound(signal: Signal, columns: Mapping[str, Column]) -> Signal:
+    if signal.age_of:
+        signal = replace(signal, age_of=_bound(signal.age_of, columns))
+    column = columns.get(signal.name, signal.header)
     if isinstance(column, int):
         return replace(signal, binding=Binding.COLUMN, column=column, header=None)
     return replace(signal, binding=Binding.NAME, column=None, header=column)

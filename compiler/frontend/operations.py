@@ -8,11 +8,14 @@ from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Span
 from mltlkit.compiler.frontend.conversions import Converter
 from mltlkit.compiler.frontend.integers import constant_value
+from mltlkit.compiler.frontend.timing import Inexact, on_durations
 from mltlkit.compiler.frontend.values import (
     Array,
+    Duration,
     EnumMember,
     EnumType,
     EnumValue,
+    Infinity,
     Literal,
     Task,
     Value,
@@ -45,6 +48,8 @@ class Operations:
     def on_scalars(self, op: Op, operands: Sequence[Operand], span: Span) -> Value | None:
         """Arithmetic, a comparison or `prev`."""
         values = [operand.value for operand in operands]
+        if Duration in map(type, values):
+            return self._with_durations(op, operands, span)
         if op is Op.NEG and isinstance(values[0], Literal):
             return Literal(-values[0].number, span)
         if op is Op.NEG and isinstance(values[0], Formula) and _is_constant(values[0], Type.FLOAT):
@@ -63,6 +68,37 @@ class Operations:
             op = _ON_BOOLEANS.get(op, op)
         result = apply(op, *formulas, span=span)
         return EnumValue(enum, result) if enum and result.type is Type.INT else result
+
+    def _with_durations(self, op: Op, operands: Sequence[Operand], span: Span) -> Value | None:
+        try:
+            return on_durations(op, [operand.value for operand in operands], span, self.converter)
+        except Inexact:
+            in_seconds = self.in_seconds(op.symbol, operands, span)
+            return self.on_scalars(op, in_seconds, span) if in_seconds else None
+
+    def in_seconds(self, symbol: str, operands: Sequence[Operand], span: Span) -> list[Operand] | None:
+        """Durations become float literals. That takes a float among the others, if there are any."""
+        others = [value for value, _ in operands if not isinstance(value, Duration)]
+        has_float = any(isinstance(value, Formula) and value.type.is_float for value in others)
+        if 0 < len(others) < len(operands) and not has_float:
+            kinds = " and ".join(describe(value) for value, _ in operands)
+            advice = "a duration goes with a float, as seconds, or with another duration"
+            self.report(span, f"'{symbol}' cannot take {kinds}; {advice}")
+            return None
+        return [Operand(it.as_seconds() if isinstance(it, Duration) else it, at) for it, at in operands]
+
+    def conditional(
+        self, condition: Formula, if_true: Operand, if_false: Operand, span: Span
+    ) -> Value | None:
+        """`condition ? if_true : if_false`."""
+        sides = (if_true.value, if_false.value)
+        # A constant choice between constants stays exact, so that it can be a bound.
+        if all(isinstance(side, Literal | Duration | Infinity) for side in sides):
+            chosen = constant_value(condition, self.converter.spend)
+            if chosen is not None:
+                return sides[not chosen]
+        self.report(span, "'?:' takes only constants")
+        return None
 
     def _enum_operands(
         self, op: Op, enum: EnumType, operands: Sequence[Operand], span: Span

@@ -1,22 +1,27 @@
 """Reads the items of a .c2po file, and picks itself up after a syntax error."""
 
+from itertools import pairwise
+
 from lark import Token, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
+from mltlkit.common.durations import UNIT_NAMES
 from mltlkit.common.source import Source
-from mltlkit.common.suggestions import near_names
+from mltlkit.common.suggestions import near_names, suggestion
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.grammar import (
     END,
     NESTING,
+    Totals,
     acceptable_terminals,
     after,
+    comment_above,
     complaint,
     load_parser,
     make_token,
     tokenise,
 )
-from mltlkit.compiler.frontend.syntax import BrokenItem, Item
+from mltlkit.compiler.frontend.syntax import BrokenItem, Directive, Expression, Item, RequirementItem, cover
 
 _RULES = {
     "STRUCT": "struct",
@@ -27,11 +32,34 @@ _RULES = {
     "PTSPEC": "requirement",
 }
 _DECLARING_RULES = ("struct", "enum", "declaration", "")
-_BOUNDARIES = ("SECTION", END)
+_BOUNDARIES = ("SECTION", "DIRECTIVE", END)
+
+# For each directive, the tokens that its value may be, and an example.
+_DIRECTIVES = {
+    "INCLUDE": (("STRING",), '"limits.c2po"'),
+    "PERIOD": (("DURATION",), "10ms"),
+    "EPSILON": (("INT", "FLOAT"), "0.001"),
+}
+_LITERALS = ("STRING", "DURATION", "INT", "FLOAT")
 
 
-def parse_c2po(source: Source, diagnostics: Diagnostics) -> list[Item]:
-    return _Reader(tokenise(source, "c2po", diagnostics), diagnostics).read()
+def parse_c2po(source: Source, diagnostics: Diagnostics, totals: Totals) -> list[Item]:
+    return _Reader(tokenise(source, "c2po", diagnostics, totals), diagnostics).read()
+
+
+def parse_expression(source: Source, diagnostics: Diagnostics) -> Expression | None:
+    """Of a text that is one expression, with no `;`."""
+    parser = load_parser("c2po").parse_interactive("", start="expression")
+    previous = expression = None
+    for token in tokenise(source, "c2po", diagnostics, Totals()):
+        try:
+            expression = parser.feed_token(token)
+        except UnexpectedToken:
+            message = complaint(token, previous, acceptable_terminals(parser))
+            diagnostics.report(token.value, message.replace("end of file", "end"))
+            return None
+        previous = token
+    return expression
 
 
 class _Reader:
@@ -40,12 +68,18 @@ class _Reader:
         self.diagnostics = diagnostics
         self.position = 0
         self.rule = ""  # of the current section's items
+        # No formula has a literal straight after a name, so these words need not be reserved.
+        for token, following in pairwise(tokens):
+            if following.type in _LITERALS and token in _DIRECTIVES:
+                token.type = "DIRECTIVE"
 
     def read(self) -> list[Item]:
-        items = []
+        items: list[Item] = []
         while (token := self.tokens[self.position]).type != END:
             if token.type == "SECTION":
                 self._enter(str(token))
+            elif token.type == "DIRECTIVE" or (not self.rule and token in _DIRECTIVES):
+                items.append(self._directive())
             elif item := self._item() if self.rule else self._outside_sections():
                 items.append(item)
         return items
@@ -61,6 +95,27 @@ class _Reader:
             self.diagnostics.report(following.value, f"no ':' follows {section}")
             self.position += 1
 
+    def _directive(self) -> Directive | BrokenItem:
+        """Ends the section that it follows."""
+        keyword, value = self.tokens[self.position : self.position + 2]
+        kinds, example = _DIRECTIVES[keyword]
+        self.rule = ""
+        self.position += 1
+        if value.type in kinds:
+            following = self.tokens[self.position + 1]
+            if following == ";":
+                self.position += 2
+                return Directive(str(keyword), value.value, cover(keyword.value, following.value))
+            if following.type in _BOUNDARIES:
+                self.diagnostics.report(after(value), "missing ';'")
+                self.position += 1
+                return Directive(str(keyword), value.value, cover(keyword.value, value.value))
+        units = f", in {UNIT_NAMES}" if keyword == "PERIOD" else ""
+        self.diagnostics.report(value.value, f"write this as in '{keyword} {example};'{units}", str(keyword))
+        while self.tokens[self.position].type not in _BOUNDARIES and self.tokens[self.position - 1] != ";":
+            self.position += 1
+        return BrokenItem(None if keyword == "INCLUDE" else frozenset())
+
     def _item(self) -> Item | None:
         """None if the text has to be read again, now that a mistake in it is understood."""
         parser = load_parser("c2po").parse_interactive("", start=self.rule)
@@ -71,6 +126,9 @@ class _Reader:
                 parser.feed_token(token)
                 index += 1
             except UnexpectedToken:
+                if kind := self._unreserved_keyword(parser, index):
+                    token.type = kind
+                    continue
                 if self._misspelt_section() or self._reserved_word(index):
                     return None
                 acceptable = acceptable_terminals(parser)
@@ -80,9 +138,24 @@ class _Reader:
             if self.rule == "struct" and token.type in ("LBRACE", "RBRACE"):
                 in_struct = token.type == "LBRACE"
             if token.type == "SEMICOLON" and not in_struct:
+                item = self._described(parser.feed_token(self.tokens[-1]))
                 self.position = index
-                item: Item = parser.feed_token(self.tokens[-1])
                 return item
+
+    def _unreserved_keyword(self, parser: InteractiveParser, index: int) -> str:
+        """The terminal for a name that stands where no name can, and where it means something else."""
+        token = self.tokens[index]
+        if token.type != "NAME":
+            return ""
+        kind = {"W": "TEMPORAL_INFIX", "from": "_FROM"}.get(token, "")
+        declared = self.tokens[index + 1] in (":", ":=", ",", ";")  # the next item, after a missing ';'
+        return kind if kind in parser.choices() and not declared else ""  # type: ignore[no-untyped-call]
+
+    def _described(self, item: Item) -> Item:
+        if not isinstance(item, RequirementItem):
+            return item
+        description = comment_above(item.span, self.tokens[self.position - 1].value.end, "c2po")
+        return item._replace(description=description) if description else item
 
     def _supply_semicolon(self, parser: InteractiveParser, index: int) -> Token:
         semicolon = make_token("SEMICOLON", ";", after(self.tokens[index - 1]))
@@ -94,7 +167,7 @@ class _Reader:
         token = self.tokens[index]
         if token.type in _BOUNDARIES or (token == "}" and self.rule == "struct"):
             return True
-        if token.type == "NAME" and self.tokens[index + 1] in (":", ":=", ","):
+        if token.type in ("NAME", "STRING") and self.tokens[index + 1] in (":", ":=", ","):
             return True
         could_start = token.type not in ("STRAY", "INFIX") and (
             token.isidentifier() or token in ("!", "¬", "(")
@@ -149,7 +222,13 @@ class _Reader:
         if self._misspelt_section():
             return None
         index = self.position
-        self.diagnostics.report(self.tokens[index].value, f"expected a section keyword: {', '.join(_RULES)}")
+        token = self.tokens[index]
+        message = f"expected a section keyword: {', '.join(_RULES)}"
+        if self.tokens[index + 1].type in _LITERALS and (advice := suggestion(token, _DIRECTIVES)):
+            message = f"unknown directive '{token}'{advice}"
+        elif index:
+            message += "; a directive ends the section above it"
+        self.diagnostics.report(token.value, message)
         while self.tokens[index].type not in _BOUNDARIES:
             index += 1
         return self._skip_to(index)

@@ -9,7 +9,9 @@ from mltlkit.common.source import Source
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.grammar import (
     END,
+    Totals,
     acceptable_terminals,
+    comment_above,
     complaint,
     load_parser,
     make_token,
@@ -20,13 +22,15 @@ from mltlkit.compiler.frontend.syntax import Item, RequirementItem
 
 def parse_mltl(source: Source, diagnostics: Diagnostics) -> tuple[list[Signal], list[Item]]:
     """The atoms, in the order of their columns, and the formulas."""
-    tokens = tokenise(source, "mltl", diagnostics)
+    tokens = tokenise(source, "mltl", diagnostics, Totals())
     items: list[Item] = []
-    start = 0
+    start = previous_end = 0
     for index, token in enumerate(tokens):
         if token.type in ("NEWLINE", END):
             if index > start and (item := _line(tokens[start : index + 1], diagnostics)):
-                items.append(item)
+                description = comment_above(item.span, previous_end, "mltl")
+                items.append(item._replace(description=description) if description else item)
+                previous_end = item.span.end
             start = index + 1
     return _atoms(tokens, diagnostics), items
 

@@ -19,6 +19,17 @@ class Decimal(NamedTuple):
     span: Span
 
 
+class Duration(NamedTuple):
+    span: Span
+
+
+class Text(NamedTuple):
+    """What stands between double quotes, where `""` is one quote."""
+
+    text: str
+    span: Span
+
+
 class Builtin(NamedTuple):
     """`true`, `false`, `TAU` or `M`."""
 
@@ -41,7 +52,20 @@ class Interval(NamedTuple):
 class Operation(NamedTuple):
     op: Op
     operands: tuple["Expression", ...]
+    interval: Interval | tuple[int, int] | None  # a pair for `X` and `Y`, which imply their bounds
+    span: Span
+
+
+class WeakUntil(NamedTuple):
+    operands: tuple["Expression", ...]
     interval: Interval | None
+    span: Span
+
+
+class Conditional(NamedTuple):
+    condition: "Expression"
+    if_true: "Expression"
+    if_false: "Expression"
     span: Span
 
 
@@ -51,7 +75,7 @@ class Braces(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A built-in function, or a struct being built."""
+    """Of a built-in function or a define with parameters, or a struct being built."""
 
     callee: Name
     arguments: tuple["Expression", ...]
@@ -81,8 +105,9 @@ class Aggregate(NamedTuple):
 
 
 Expression: TypeAlias = Union[  # noqa: UP007
-    Name, Integer, Decimal, Builtin, Group, Operation, Braces, Call, Index, Member, Aggregate
-]
+    Name, Integer, Decimal, Duration, Builtin, Group, Operation, WeakUntil, Conditional, Braces, Call, Index,
+    Member, Aggregate,
+]  # fmt: skip
 
 
 class TypeName(NamedTuple):
@@ -95,6 +120,8 @@ class Declaration(NamedTuple):
 
     names: tuple[Name, ...]
     type: TypeName
+    origin: Text | None = None  # its `from`
+    initial: Expression | None = None
 
 
 class StructItem(NamedTuple):
@@ -110,6 +137,7 @@ class EnumItem(NamedTuple):
 class DefineItem(NamedTuple):
     name: Name
     body: Expression
+    parameters: tuple[Name, ...] = ()
 
 
 class RequirementItem(NamedTuple):
@@ -117,15 +145,28 @@ class RequirementItem(NamedTuple):
     formula: Expression  # a contract's assumption
     guarantee: Expression | None
     span: Span
+    description: str = ""
+
+
+class Directive(NamedTuple):
+    """`INCLUDE`, `PERIOD` or `EPSILON`."""
+
+    keyword: str
+    value: Span
+    span: Span
 
 
 class BrokenItem(NamedTuple):
     """Text that did not parse. Using a name that it may have declared is no further error."""
 
-    names: frozenset[str]
+    names: frozenset[str] | None  # None: any name at all, as in a file that cannot be read
 
 
-Item: TypeAlias = Declaration | StructItem | EnumItem | DefineItem | RequirementItem | BrokenItem
+Item: TypeAlias = Declaration | StructItem | EnumItem | DefineItem | RequirementItem | Directive | BrokenItem
+
+
+def unquoted(span: Span) -> Text:
+    return Text(span.text[1:-1].replace('""', '"'), span)
 
 
 def cover(first: Span, last: Span) -> Span:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias, TypeVar
 
+from mltlkit.common.durations import NANOSECONDS_PER_SECOND
 from mltlkit.common.formula import Formula
-from mltlkit.common.operators import Type
+from mltlkit.common.operators import Op, Type
 from mltlkit.common.source import Span
 
 
@@ -39,6 +41,33 @@ class Literal:
         self.typed: dict[Type, Formula] = {}
 
 
+class Duration(NamedTuple):
+    """Exact until its use is known: steps in a bound, and seconds beside a float."""
+
+    nanoseconds: Fraction
+    span: Span
+    name: str = ""
+
+    @property
+    def type(self) -> Type:
+        return Type.FLOAT
+
+    def as_seconds(self) -> Formula:
+        """The float literal that the user might have written in its place."""
+        seconds = float(self.nanoseconds / NANOSECONDS_PER_SECOND)
+        return Formula(Op.CONSTANT, Type.FLOAT, value=seconds, span=self.span, name=self.name)
+
+
+class Infinity(NamedTuple):
+    """`inf`, on its way to an upper bound."""
+
+    span: Span
+
+    @property
+    def type(self) -> Type:
+        return Type.INT
+
+
 class EnumMember(NamedTuple):
     """Several enums may have a member of this name; the one that it meets picks the meaning."""
 
@@ -67,11 +96,13 @@ class Array:
         self.base: Base | None = base_of(first)  # None while every scalar is a Literal
 
 
-Value: TypeAlias = Formula | Literal | EnumMember | EnumValue | Struct | Array
+Value: TypeAlias = Formula | Literal | Duration | Infinity | EnumMember | EnumValue | Struct | Array
 
 # Values nest as deeply as users' text does, so work on them is written as generators that yield the task
 # whose result they need. None is the result after an error, and silences those that would follow from it.
 Task: TypeAlias = Generator["Task", Value | None, Value | None]
+Result = TypeVar("Result")
+Subtask: TypeAlias = Generator[Task, Value | None, Result]  # a part of a task, run by `yield from`
 
 
 def complete(task: Task) -> Value | None:
@@ -104,6 +135,8 @@ def type_text(base: Base, rank: int = 0) -> str:
 def describe(value: Value) -> str:
     if isinstance(value, EnumMember):
         return f"the enum member '{value.name}'"
+    if isinstance(value, Duration | Infinity):
+        return "a duration" if isinstance(value, Duration) else "inf, which is only for an upper bound"
     return type_text(base_of(value) or Type.INT, rank_of(value))
 
 
@@ -113,6 +146,8 @@ def named(value: Value, name: str) -> Value:
         return replace(value, name=name)
     if isinstance(value, Literal) and not value.name:
         return Literal(value.number, value.span, value.hexadecimal, name)
+    if isinstance(value, Duration) and not value.name:
+        return value._replace(name=name)
     if isinstance(value, EnumValue) and not value.formula.name:
         return EnumValue(value.type, replace(value.formula, name=name))
     return value

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mltlkit.common.errors import Error
+from mltlkit.common.spec_options import define_texts
 from mltlkit.harness.suites.cases import (
     DATA_FOLDERS,
     FORMAT_VERSION,
@@ -130,8 +131,11 @@ class _CaseReader:
         fields: dict[str, Any] = {}
         for key, value in options.values.items():
             field, wanted, accepts, negated = OPTIONS[key]
+            value = value.values if isinstance(value, JsonObject) else value
             if not accepts(value):
                 raise options.error(f'"{key}" must be {wanted}', key)
+            if key == "defines":  # a test's own add to its suite's
+                value = define_texts(dict(inherited.defines or ()) | value)
             value = self._file(options, key) if key == "map" else not value if negated else value
             if fields.setdefault(field, value) != value:
                 raise options.error(f'"{key}" contradicts an option before it', key)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mltlkit.common.durations import nanoseconds_in
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT, Options
@@ -23,6 +24,8 @@ class Settings(NamedTuple):
     finish: bool = False
     missing: str = "error"
     block_rows: int | None = None  # how many rows the built-in monitor takes at a time; no flag stands for it
+    period: str | None = None
+    defines: tuple[tuple[str, str], ...] | None = None
 
     def spec_options(self) -> SpecOptions:
         return SpecOptions(*(getattr(self, name) for name in SpecOptions._fields))
@@ -36,6 +39,8 @@ class Settings(NamedTuple):
     def options(self) -> dict[str, Any]:
         """What differs from the defaults, as a suite file spells it."""
         changed = {key: value for key, value in self._asdict().items() if value != self._field_defaults[key]}
+        if self.defines:
+            changed["defines"] = dict(self.defines)
         return {
             ("no-" if value is False else "") + key.replace("_", "-"): True if value is False else value
             for key, value in changed.items()
@@ -56,7 +61,10 @@ _MONITOR_OPTIONS = ("finish", "missing")
 def _flags(options: dict[str, Any]) -> list[str]:
     flags = []
     for key, value in options.items():
-        flags += [f"--{key}"] if value is True else [f"--{key}", str(value)]
+        if key == "defines":
+            flags += [f"-D{name}={text}" for name, text in value.items()]
+        else:
+            flags += [f"--{key}"] if value is True else [f"--{key}", str(value)]
     return flags
 
 
@@ -91,6 +99,18 @@ OPTIONS = {
         "float_epsilon",
         "a number, 0 or more",
         lambda value: type(value) in (int, float) and 0 <= value < 1e308,
+    ),
+    "period": Option(
+        "period",
+        'a duration, as in "10ms"',
+        lambda value: isinstance(value, str) and bool(nanoseconds_in(value)),
+    ),
+    "defines": Option(
+        "defines",
+        'an object of names and values, as in {"LIMIT": "2s"}',
+        lambda value: (
+            isinstance(value, dict) and all(isinstance(it, str | int | float) for it in value.values())
+        ),
     ),
     "map": Option("map", "a file name", lambda value: isinstance(value, str)),
     "format": _choice("format", OWN_FORMAT, R2U2_FORMAT),

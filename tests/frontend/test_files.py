@@ -68,11 +68,11 @@ def test_mltl_has_the_grouping_of_c2po():
 
 
 def test_each_bad_mltl_line_is_reported():
-    found = errors("a0 &\nspeed\nG a0\nF[3,1] a0\na0;\n(a0\na9999999\nG[M] a0\na0 a1\n", "mltl")
+    found = errors("a0 &\nspeed\nG[1,] a0\nF[3,1] a0\na0;\n(a0\na9999999\nG[M] a0\na0 a1\n", "mltl")
     words = [
         "end of line",
         "not an atom",
-        "interval",
+        "expected a number",
         "reversed",
         "';'",
         "')'",

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Mapping
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from mltlkit.api.loading import compile_program, load_program
@@ -9,7 +11,7 @@ from mltlkit.api.monitor import Monitor
 from mltlkit.api.result import Result
 from mltlkit.common.errors import CompileError
 from mltlkit.common.files import PathLike, as_source
-from mltlkit.common.spec_options import SpecOptions
+from mltlkit.common.spec_options import SpecOptions, define_texts, value_text
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import holds
 
@@ -62,15 +64,24 @@ class Spec:
 
 
 def compile(
-    text: str, *, language: str = "c2po", mission_time: int | None = None, float_epsilon: float | None = None
+    text: str,
+    *,
+    language: str = "c2po",
+    mission_time: int | None = None,
+    float_epsilon: float | None = None,
+    period: str | timedelta | None = None,
+    defines: Mapping[str, object] | None = None,
 ) -> Spec:
-    """Compiles the text of a specification in the language "c2po" or "mltl"."""
+    """Compiles the text of a specification in the language "c2po" or "mltl".
+
+    An INCLUDE in it is relative to the working directory.
+    """
     from mltlkit.compiler.frontend.reader import parse_specification
 
     if not isinstance(text, str):
         raise CompileError.at(None, f"compile takes text, not {type(text).__name__}; load reads files")
     specification = parse_specification(
-        as_source(_TEXT_NAME, text), language, SpecOptions(mission_time, float_epsilon)
+        as_source(_TEXT_NAME, text), language, _options(mission_time, float_epsilon, None, period, defines)
     )
     return Spec(compile_program(specification, _TEXT_NAME))
 
@@ -81,6 +92,19 @@ def load(
     mission_time: int | None = None,
     float_epsilon: float | None = None,
     map: PathLike | None = None,
+    period: str | timedelta | None = None,
+    defines: Mapping[str, object] | None = None,
 ) -> Spec:
     """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`. Only `map` applies to the last two."""
-    return Spec(load_program(path, SpecOptions(mission_time, float_epsilon, map)))
+    return Spec(load_program(path, _options(mission_time, float_epsilon, map, period, defines)))
+
+
+def _options(
+    mission_time: int | None,
+    float_epsilon: float | None,
+    map: PathLike | None,
+    period: str | timedelta | None,
+    defines: Mapping[str, object] | None,
+) -> SpecOptions:
+    period_text = None if period is None else value_text(period)
+    return SpecOptions(mission_time, float_epsilon, map, period_text, define_texts(defines))

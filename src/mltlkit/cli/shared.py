@@ -13,7 +13,7 @@ import click
 from mltlkit.cli.error_stream import secure_error_stream
 from mltlkit.common.errors import Error
 from mltlkit.common.limits import MAX_BOUND
-from mltlkit.common.spec_options import SpecOptions
+from mltlkit.common.spec_options import SpecOptions, define_texts
 from mltlkit.common.version import VERSION
 
 EXIT_FINDING = 1
@@ -103,6 +103,18 @@ SECONDS = _Seconds(0, 24 * 60 * 60, min_open=True)
 version_option = click.version_option(VERSION, "--version", message="mltlkit %(version)s")
 
 
+def _defines(
+    _: click.Context, __: click.Parameter, given: tuple[str, ...]
+) -> tuple[tuple[str, str], ...] | None:
+    defines = {}
+    for text in given:
+        name, _equals, value = (part.strip() for part in text.partition("="))
+        if not name or not value:
+            raise click.BadParameter(f"write NAME=VALUE, as in LIMIT=2s, not {text!r}")
+        defines[name] = value
+    return define_texts(defines)
+
+
 # One for each field of SpecOptions, under that field's name.
 _SPEC_OPTIONS = (
     click.option("--mission-time", type=click.IntRange(0, MAX_BOUND), metavar="N", help="The value of M."),
@@ -111,6 +123,18 @@ _SPEC_OPTIONS = (
         type=click.FloatRange(min=0),
         metavar="E",
         help="Tolerance of float ==, !=, <= and >=; 0 is exact.  [default: 0.00001]",
+    ),
+    click.option(
+        "--period", metavar="TIME", help="The time between steps, such as 10ms, in place of PERIOD."
+    ),
+    click.option(
+        "-D",
+        "--define",
+        "defines",
+        multiple=True,
+        callback=_defines,
+        metavar="NAME=VALUE",
+        help="Replace a constant define; may be repeated.",
     ),
     click.option("--map", metavar="FILE", help="File that gives each signal's trace column."),
 )

@@ -1,0 +1,93 @@
+"""Turns constants and durations into steps: the bounds of intervals, and the lengths of moving windows."""
+
+import math
+
+from mltlkit.common.durations import duration_text
+from mltlkit.common.formula import Formula
+from mltlkit.common.limits import MAX_BOUND, UNBOUNDED
+from mltlkit.common.source import Span
+from mltlkit.compiler.frontend.conversions import Converter
+from mltlkit.compiler.frontend.directives import Globals
+from mltlkit.compiler.frontend.integers import constant_value
+from mltlkit.compiler.frontend.values import Duration, Infinity, Literal, Value, describe
+
+
+class Bounds:
+    """Each method gives None after an error, or if its argument is None."""
+
+    def __init__(self, converter: Converter, settled: Globals) -> None:
+        self._spend = converter.spend
+        self._report = converter.diagnostics.report
+        self._mission_time = settled.mission_time
+        self._period_ns = settled.period_ns
+
+    def mission_time(self, span: Span) -> Literal | None:
+        if self._mission_time is None:
+            self._report(span, "M has no value: give the mission time with --mission-time", "mission time")
+            return None
+        return Literal(self._mission_time, span)
+
+    def upper(self, value: Value | None, span: Span) -> int | None:
+        return UNBOUNDED if isinstance(value, Infinity) else self.steps(value, span, "bound")
+
+    def length(self, value: Value | None, span: Span) -> int | None:
+        """Of a moving window."""
+        steps = self.steps(value, span, "window's length")
+        if steps == 0:
+            self._report(span, "a window is at least one step long")
+        return steps or None
+
+    def steps(self, value: Value | None, span: Span, noun: str) -> int | None:
+        steps = None if value is None else self._number(value, span, noun)
+        if steps is not None and steps < 0:
+            self._report(span, f"a {noun} is a number of steps that is not negative, but this is {steps}")
+        elif steps is not None and steps > MAX_BOUND:
+            self._report(span, f"this {noun} is past the limit of {MAX_BOUND:,} steps")
+        else:
+            return steps
+        return None
+
+    def _number(self, value: Value, span: Span, noun: str) -> int | None:
+        if isinstance(value, Literal):
+            return value.number
+        if isinstance(value, Duration):
+            return self._periods_in(value, span, noun)
+        if not isinstance(value, Formula) or not value.type.is_integer:
+            advice = ""
+            if isinstance(value, Formula) and value.type.is_float:
+                advice = (
+                    "; give seconds a unit, as in 1.5s, and scale a duration by ints, as in 3 * LIMIT / 2"
+                )
+            self._report(span, f"a {noun} is an int or a duration, but this is {describe(value)}{advice}")
+            return None
+        try:
+            number = constant_value(value, self._spend, wrapping=False)
+        except OverflowError:
+            self._report(span, f"working out this {noun} overflows an {value.type.value}")
+            return None
+        if number is None:
+            self._report(span, f"a {noun} is a constant, but this depends on the trace or divides by zero")
+        return number
+
+    def _periods_in(self, duration: Duration, span: Span, noun: str) -> int | None:
+        period = self._period_ns
+        if period is None:
+            # A PERIOD directive with a mistake in it has had its message, under the same cause.
+            message = (
+                f"a duration as a {noun} needs a period: write one, as in 'PERIOD 10ms;', or give --period"
+            )
+            self._report(span, message, "PERIOD")
+            return None
+        steps = duration.nanoseconds / period
+        if steps.denominator == 1 or steps < 0:
+            return math.floor(steps)
+        nearest = (
+            f"{duration_text(count * period)} ({count} step{'s' * (count != 1)})"
+            for count in (math.floor(steps), math.ceil(steps))
+        )
+        self._report(
+            span,
+            f"{duration_text(duration.nanoseconds)} is not a whole number of {duration_text(period)} steps; "
+            f"the nearest are {' and '.join(nearest)}",
+        )
+        return None

@@ -1,0 +1,93 @@
+"""The table of built-in functions. A name that the user has declared hides the row of that name."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from mltlkit.common.formula import Formula, Sugar, signal
+from mltlkit.common.operators import Op, Type
+from mltlkit.common.source import Span
+from mltlkit.common.sugar import Written, spelt_out
+from mltlkit.compiler.frontend.bounds import Bounds
+from mltlkit.compiler.frontend.inputs import Inputs
+from mltlkit.compiler.frontend.operations import Operand, Operations
+from mltlkit.compiler.frontend.values import EnumValue, Literal, Value, describe
+
+
+class Tools(NamedTuple):
+    """What a function may use to check its arguments."""
+
+    operations: Operations
+    bounds: Bounds
+    inputs: Inputs
+
+
+class Function(NamedTuple):
+    parameters: str  # as a message shows them
+    arity: int | None  # None: one or more
+    build: Callable[[Tools, Sequence[Operand], Span], Value | None]  # None after reporting an error
+
+
+def _operator(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
+    return tools.operations.on_scalars(op, arguments, span)
+
+
+def _short_form(sugar: Sugar, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
+    ((value, place),) = arguments
+    converter, name = tools.operations.converter, sugar.value
+    operand = _scalar(value)
+    if sugar is not Sugar.CHANGED:
+        operand = converter.formula(value, Type.BOOL, place, f"the argument of {name}")
+    elif isinstance(value, Literal):
+        operand = converter.literal(value, Type.INT)
+    elif operand is None:
+        tools.operations.report(
+            place, f"changed takes a bool, a number or an enum, but this is {describe(value)}"
+        )
+    if operand is None:
+        return None
+    if operand.temporal and sugar is not Sugar.NEXT:
+        message = f"{name} cannot take a temporal formula, as prev cannot; write {_BY_STEPS[sugar]}"
+        tools.operations.report(place, message)
+        return None
+    formula = spelt_out(Written(sugar, (operand,), span=span))
+    converter.spend(4)
+    return formula
+
+
+_BY_STEPS = {
+    Sugar.RISE: "p && O[1,1] !p",
+    Sugar.FALL: "!p && O[1,1] p",
+    Sugar.CHANGED: "p && O[1,1] !p || !p && O[1,1] p",
+}
+
+
+def _age(tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
+    ((value, place),) = arguments
+    operand = _scalar(value)
+    age = tools.inputs.age(operand.signal, span) if operand and operand.op is Op.SIGNAL else None
+    if age is None:
+        tools.operations.report(
+            place, "age takes one input, or one element of an input array, as in age(q[0])"
+        )
+        return None
+    return signal(age.name, age.type, span)
+
+
+def _scalar(value: Value) -> Formula | None:
+    return value.formula if isinstance(value, EnumValue) else value if isinstance(value, Formula) else None
+
+
+FUNCTIONS = {
+    **{
+        op.symbol: Function(", ".join(["expression"] * op.arity), op.arity, partial(_operator, op))
+        for op in Op
+        if op.level == 1 and op.arity
+    },
+    "prev": Function("first value, expression", 2, partial(_operator, Op.PREV)),
+    "next": Function("formula", 1, partial(_short_form, Sugar.NEXT)),
+    "rise": Function("condition", 1, partial(_short_form, Sugar.RISE)),
+    "fall": Function("condition", 1, partial(_short_form, Sugar.FALL)),
+    "changed": Function("expression", 1, partial(_short_form, Sugar.CHANGED)),
+    "age": Function("input", 1, _age),
+}

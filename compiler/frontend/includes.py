@@ -1,0 +1,107 @@
+"""Reads a .c2po file with all that it includes."""
+
+import os
+from collections.abc import Iterator
+
+from mltlkit.common.errors import Error
+from mltlkit.common.files import PathLike, read_source
+from mltlkit.common.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDED_FILES, MAX_SPEC_BYTES
+from mltlkit.common.source import Source, Span
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
+from mltlkit.compiler.frontend.grammar import Totals
+from mltlkit.compiler.frontend.parse_c2po import parse_c2po
+from mltlkit.compiler.frontend.syntax import BrokenItem, Directive, Item, unquoted
+
+
+class Includer:
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self._diagnostics = diagnostics
+        self._totals = Totals()
+        self._characters = 0
+        self._open: dict[str, str] = {}  # the real path and the name of each file now being read
+        self._read: set[str] = set()
+        # For each file, its INCLUDE directives with what they bring in: None for a file read before.
+        self.included: dict[str, list[tuple[Directive, Source | None]]] = {}
+
+    def items(self, source: Source) -> Iterator[Item]:
+        """Those of an included file stand in place of its directive."""
+        path = os.path.realpath(source.name)
+        self._characters += len(source.text)
+        self._read.add(path)
+        self._open[path] = source.name
+        self.included[source.name] = []
+        for item in parse_c2po(source, self._diagnostics, self._totals):
+            if isinstance(item, Directive) and item.keyword == "INCLUDE":
+                yield from self._include(item)
+            else:
+                yield item
+        del self._open[path]
+        self._diagnostics.files.append(source.name)
+
+    def _include(self, directive: Directive) -> Iterator[Item]:
+        span = directive.value
+        try:
+            source = self._source(os.path.join(os.path.dirname(span.source.name), unquoted(span).text), span)
+        except Error as error:
+            self._diagnostics.report(span, f"cannot include {error}")
+            yield BrokenItem(None)
+            return
+        self.included[span.source.name].append((directive, source))
+        if source:
+            self._check_limits(source, span)
+            self._diagnostics.require_text(source)
+            yield from self.items(source)
+
+    def _source(self, name: str, span: Span) -> Source | None:
+        path = os.path.realpath(name)
+        if path in self._open:
+            cycle = [*list(self._open.values())[list(self._open).index(path) :], name]
+            self._diagnostics.report(span, f"these files include each other in a cycle: {' -> '.join(cycle)}")
+        if path in self._read:
+            return None
+        if name.lower().endswith(".mltl"):
+            raise Error(f"{name}: it is in the other language")
+        if os.path.exists(name) and not os.path.isfile(name):  # reading a pipe might never end
+            raise Error(f"{name}: it is not a file")
+        return read_source(name, MAX_SPEC_BYTES)
+
+    def _check_limits(self, source: Source, span: Span) -> None:
+        if len(self._open) > MAX_INCLUDE_DEPTH:
+            self._diagnostics.refuse(span, f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
+        if len(self._read) > MAX_INCLUDED_FILES:
+            self._diagnostics.refuse(
+                span, f"more than the limit of {MAX_INCLUDED_FILES:,} files are included"
+            )
+        if self._characters + len(source.text) > MAX_SPEC_BYTES:
+            message = f"together the files are larger than the limit of {MAX_SPEC_BYTES >> 20} MiB"
+            self._diagnostics.refuse(span, message)
+
+
+def standalone_text(path: PathLike) -> str | None:
+    """The file with each INCLUDE replaced by what it brings in, so that a copy works in any folder.
+
+    None if it includes nothing, or is too broken to tell. Other mistakes are kept for the copy to show.
+    """
+    includer = Includer(Diagnostics())
+
+    def inlined(source: Source) -> str:
+        pieces, position = [], 0
+        for directive, included in includer.included[source.name]:
+            body = f"\n{inlined(included).rstrip()}\n-- end of {directive.value.text}\n" if included else "\n"
+            pieces += [
+                source.text[position : directive.span.start],
+                f"-- INCLUDE {directive.value.text}",
+                body,
+            ]
+            position = directive.span.end
+        return "".join([*pieces, source.text[position:]])
+
+    if not os.fspath(path).lower().endswith(".c2po"):
+        return None
+    try:
+        source = read_source(path, MAX_SPEC_BYTES)
+        if "INCLUDE" not in source.text or not list(includer.items(source)):
+            return None
+    except Error:
+        return None
+    return inlined(source) if includer.included[source.name] else None

@@ -1,0 +1,115 @@
+"""Gathers a specification's input signals: those that it declares, and one for each `age(x)`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from mltlkit.common import formula
+from mltlkit.common.formula import Formula, Signal
+from mltlkit.common.limits import MAX_INPUTS
+from mltlkit.common.operators import Op, Type
+from mltlkit.common.source import Span
+from mltlkit.compiler.frontend import syntax
+from mltlkit.compiler.frontend.conversions import Converter
+from mltlkit.compiler.frontend.integers import constant_value
+from mltlkit.compiler.frontend.scope import Input, Meaning, Unusable
+from mltlkit.compiler.frontend.values import (
+    Array,
+    DeclaredType,
+    Duration,
+    EnumValue,
+    StructType,
+    Value,
+    complete,
+)
+
+
+class Inputs:
+    def __init__(self, converter: Converter) -> None:
+        self._converter = converter
+        self._diagnostics = converter.diagnostics
+        self._declared: dict[str, Signal] = {}
+        self._ages: dict[str, Signal] = {}
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        return (*self._declared.values(), *self._ages.values())
+
+    def add(self, signal: Signal) -> None:
+        self._declared[signal.name] = signal
+
+    def age(self, name: str, span: Span) -> Signal | None:
+        """The input that holds the age of the input `name`. None if that is an age itself."""
+        if name in self._declared and name not in self._ages:
+            self._require_room(1, span)
+            self._ages[name] = Signal(f"age({name})", Type.FLOAT, span=span, age_of=self._declared[name])
+        return self._ages.get(name)
+
+    def declare(
+        self,
+        name: syntax.Name,
+        declared: DeclaredType,
+        origin: str | None,
+        initial: tuple[Value, Span] | None,
+    ) -> Meaning:
+        base = declared.base
+        sizes = [size for size in declared.sizes if size]
+        if isinstance(base, StructType):
+            return Unusable(
+                f"an input cannot be a struct; declare its members and build it with {base.name}(...)"
+            )
+        if len(sizes) < len(declared.sizes):
+            return Unusable("an input array needs a size, as in int[4]")
+        count = math.prod(sizes)
+        self._require_room(count, name.span)
+        if len(sizes) > 1:
+            self._converter.item = name.span
+            self._converter.spend(count * (len(sizes) - 1))
+        kind, members = (base, ()) if isinstance(base, Type) else (Type.INT, tuple(base.members.items()))
+        indices = ["".join(it) for it in product(*([f"[{at}]" for at in range(size)] for size in sizes))]
+        initials = (initial and self._initial_values(declared, *initial)) or [None]
+        for position, index in enumerate(indices):
+            header = origin and origin + index
+            first = initials[position % len(initials)]
+            self.add(Signal(name.text + index, kind, members, header=header, span=name.span, initial=first))
+        if not sizes:
+            return Input(name.text, base)
+        values = [Input(name.text + index, base).use(None) for index in indices]
+        for size in reversed(sizes):
+            values = [Array(tuple(values[start : start + size])) for start in range(0, len(values), size)]
+        return values[0]
+
+    def _require_room(self, count: int, span: Span) -> None:
+        if len(self._declared) + len(self._ages) + count > MAX_INPUTS:
+            self._diagnostics.refuse(span, f"there are more than the limit of {MAX_INPUTS:,} input signals")
+
+    def _initial_values(
+        self, declared: DeclaredType, value: Value, span: Span
+    ) -> Sequence[formula.Value | None]:
+        """One for each element, or one for all. Empty after an error."""
+        wanted = declared if isinstance(value, Array) else DeclaredType(declared.base, ())
+        fitted = complete(self._converter.fit(value, wanted, span, "an initial value"))
+        numbers = [self._constant(scalar) for scalar in _elements(fitted)] if fitted else []
+        if None in numbers:
+            self._diagnostics.report(span, "an initial value is a literal, an enum member or a constant int")
+        return numbers
+
+    def _constant(self, value: Value) -> formula.Value | None:
+        if isinstance(value, Duration | EnumValue):
+            value = value.formula if isinstance(value, EnumValue) else value.as_seconds()
+        if not isinstance(value, Formula):
+            return None
+        if value.op is Op.CONSTANT:
+            return value.value
+        number = constant_value(value, self._converter.spend)
+        return bool(number) if number is not None and value.type is Type.BOOL else number
+
+
+def _elements(value: Value) -> Iterator[Value]:
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Array):
+            pending += reversed(part.elements)
+        else:
+            yield part
