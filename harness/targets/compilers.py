@@ -15,6 +15,7 @@ from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.options import OWN_FORMAT
 from mltlkit.compiler.pipeline import build_bytecode, build_image
 from mltlkit.harness.targets.processes import find_program, is_ours, run_program
+from mltlkit.harness.targets.rust import RustCompiler, names_rust_program
 from mltlkit.harness.targets.settings import Settings
 from mltlkit.harness.targets.tools import WARNINGS_FILE, Compiler, Job
 from mltlkit.monitor_c.columns import with_trace_columns
@@ -90,4 +91,6 @@ def _needs_quotes(path: Path) -> bool:
 
 
 def choose_compiler(path: str | None) -> Compiler:
-    return BuiltInCompiler() if path is None else ProgramCompiler(path)
+    if path is None:
+        return BuiltInCompiler()
+    return RustCompiler(path) if names_rust_program(path) else ProgramCompiler(path)

@@ -1,8 +1,5 @@
 """The monitors that can be put under test."""
 
-import json
-import os
-import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,6 +8,7 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import read_bytes
 from mltlkit.harness.targets.faults import Fault, Kind
 from mltlkit.harness.targets.processes import find_program, is_ours, run_program
+from mltlkit.harness.targets.rust import refuse_overflow, rust_program
 from mltlkit.harness.targets.tools import Job, Monitor
 from mltlkit.monitor_c.printing import print_verdicts
 from mltlkit.monitor_c.program import Program
@@ -56,28 +54,11 @@ class RustMonitor(ProgramMonitor):
     ours = False
 
     def prepare(self) -> None:
-        is_manifest = self._path.endswith(".toml")
-        self._command = [
-            _build_with_cargo(self._path) if is_manifest else find_program(self._path, "--r2u2"),
-            "run",
-        ]
+        self._command = [rust_program(self._path, "--r2u2"), "run"]
 
-
-def _build_with_cargo(manifest: str) -> str:
-    if not os.path.isfile(manifest):
-        raise Error(f"--r2u2 {manifest}: no such file")
-    command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics", "--manifest-path"]
-    try:
-        build = subprocess.run([*command, manifest], stdout=subprocess.PIPE, check=True)
-    except FileNotFoundError:
-        raise Error(f"--r2u2 {manifest}: building it takes cargo, which is not on PATH") from None
-    except subprocess.CalledProcessError:
-        raise Error(f"--r2u2 {manifest}: cargo could not build it") from None
-    messages = [json.loads(line) for line in build.stdout.splitlines() if line.startswith(b"{")]
-    programs: list[str] = [message["executable"] for message in messages if message.get("executable")]
-    if len(programs) != 1:
-        raise Error(f"--r2u2 {manifest}: it builds {len(programs)} programs; name r2u2_cli itself")
-    return programs[0]
+    def run(self, job: Job, bytecode: Path, trace: Path) -> None:
+        super().run(job, bytecode, trace)
+        refuse_overflow(job.log)
 
 
 def _c_monitor(path: str | None) -> Monitor:

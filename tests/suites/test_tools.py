@@ -76,10 +76,32 @@ def test_the_rust_monitor_is_built_once_from_its_manifest(project, monkeypatch):
     project.suite("main", entry(), entry("two"))
     artifacts = [{"executable": None}, {"executable": str(project.program(RUST_STAND_IN))}, {"success": True}]
     project.write("bin/said", "\n".join(map(json.dumps, artifacts)))
-    project.program('cd "${0%/*}"; echo "$1 $2" >>calls; cat said', "bin/cargo")
+    project.program('echo "$1 $2 $PWD" >>"${0%/*}/calls"; cat "${0%/*}/said"', "bin/cargo")
     monkeypatch.setenv("PATH", str(project.root / "bin"), prepend=os.pathsep)
-    assert project.run("--monitor", "rust", "--r2u2", project.write("Cargo.toml", ""), "main").exit_code == 0
-    assert (project.root / "bin/calls").read_text() == "build --release\n"
+    assert (
+        project.run("--monitor", "rust", "--r2u2", project.write("crate/Cargo.toml", ""), "main").exit_code
+        == 0
+    )
+    assert (project.root / "bin/calls").read_text() == f"build --release {project.root.resolve()}/crate\n"
+
+
+def test_an_overflow_of_the_rust_monitor_is_named(project):
+    result = project.run(
+        "--monitor", "rust", "--r2u2", project.printing("0:0,T\nOverflow occurred!!!!\n"), "main"
+    )
+    assert result.exit_code == 1
+    assert "reported an overflow" in result.output
+
+
+def test_the_rust_program_as_the_compiler(project):
+    compile_ = f'[ "$1 $2 $3" = "compile --disable-cse --output" ] && exec {SCRIPTS}/c2po --format r2u2-4'
+    program = project.program(f'{compile_} --output "$4/spec.bin" --spec "$5" --trace "$6"', "r2u2_cli")
+    options = {"booleanizer": True, "disable-cse": True}
+    project.suite("main", entry(options=options), entry("timed", options={"mission-time": 3}))
+    result = project.run("--c2po", program, "main")
+    assert is_r2u2_binary(compiled(project))
+    assert "1 of 2 passed" in result.output
+    assert "unsupported: r2u2_cli compile has no --mission-time" in result.output
 
 
 @pytest.mark.parametrize(
