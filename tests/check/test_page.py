@@ -6,62 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.pipeline import build_bytecode
-from support.browser import chromium
-from support.checking import mltlkit, write_spec, write_trace
+from support.checking import write_spec, write_trace
 from support.places import ROOT
 
 DRONE = ROOT / "examples/drone.c2po", ROOT / "examples/drone.csv", "--time-column", "time"
-
-# How many pixels of each column are painted, whatever their colour, once the next frames are drawn.
-PAINTED_HEIGHTS = """
-const [canvas, done] = arguments;
-const frame = () => new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
-frame().then(frame).then(() => {
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-  const heights = Array(canvas.width).fill(0);
-  for (let at = 0; at < data.length / 4; at++) heights[at % canvas.width] += data[4 * at + 3] > 0;
-  done(heights);
-});
-"""
-
-
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile")) as started:
-        yield started
-
-
-class Page:
-    def __init__(self, driver, *arguments):
-        assert mltlkit("check", *arguments, "--html", "page.html").exit_code in (0, 1)
-        self.driver = driver
-        driver.get(Path("page.html").resolve().as_uri())
-
-    def find(self, selector):
-        return self.driver.find_element(By.CSS_SELECTOR, selector)
-
-    def row(self, name, selector):
-        section = self.driver.find_element(By.XPATH, f"//section[.//span[@class='name'][.='{name}']]")
-        return section.find_element(By.CSS_SELECTOR, selector)
-
-    def point(self, canvas, share):
-        offset = round((share - 0.5) * canvas.size["width"])
-        return ActionChains(self.driver, duration=0).move_to_element_with_offset(canvas, offset, 0)
-
-    def heights(self, canvas):
-        return np.array(self.driver.execute_async_script(PAINTED_HEIGHTS, canvas))
-
-
-@pytest.fixture
-def page(driver):
-    yield lambda *arguments: Page(driver, *arguments)
-    assert [entry for entry in driver.get_log("browser") if entry["level"] == "SEVERE"] == []
-    assert driver.execute_script("return performance.getEntriesByType('resource')") == []
 
 
 def test_a_click_on_a_violation_explains_it_and_plots_its_signals(page):
@@ -97,10 +50,7 @@ def test_zooming_by_mouse(page):
 
 def test_the_keyboard_alone_reaches_every_violation(page):
     shown = page(write_spec("up: p;"), write_trace("t.csv", p="1" * 20 + "0" + "1" * 50 + "00" + "1" * 27))
-
-    def press(*keys):
-        ActionChains(shown.driver).send_keys(*keys).perform()
-
+    press = shown.press
     press(Keys.TAB * 6, "nn")
     assert shown.find("h3").text == "Violated on steps 71 to 72"
     press("+++")

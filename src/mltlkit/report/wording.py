@@ -1,6 +1,7 @@
 """Small pieces of text that every view needs."""
 
 import re
+import unicodedata
 
 from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Op
@@ -11,7 +12,12 @@ _COMMENT = re.compile("(--|#).*")
 
 def printable(text: str) -> str:
     """Spells out control characters and undecodable bytes, which a terminal would act on or refuse."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if _shows(letter) else ascii(letter)[1:-1] for letter in text)
+
+
+def _shows(letter: str) -> bool:
+    # Python counts only the plain space as printable, but dates and times often hold a no-break one.
+    return letter.isprintable() or unicodedata.category(letter) == "Zs"
 
 
 def counted(number: int, noun: str) -> str:

@@ -42,16 +42,31 @@ function markAt(marks, step) {
   return mark?.first <= step ? mark : null;
 }
 
+// The index of the mark nearest to `step`, and its step nearest to it; null if none is within `slack` steps.
+function nearestMark(marks, step, slack) {
+  const nearest = (index) => Math.max(marks[index].first, Math.min(marks[index].last, step));
+  const distance = (index) => (marks[index] ? Math.abs(nearest(index) - step) : Infinity);
+  const after = firstMarkFrom(marks, step);
+  const index = distance(after - 1) < distance(after) ? after - 1 : after;
+  return distance(index) <= slack ? { index, step: nearest(index) } : null;
+}
+
 const pointAt = ({ starts }, step) => firstWhere(starts.length, (index) => starts[index] > step) - 1;
 
-function valueText(series, value) {
-  if (series.type === "bool") return value ? "true" : "false";
-  return series.members.find((member) => member[1] === value)?.[0] ?? `${value}`;
+// Integers too large for a double are stored as their distance from the series' `origin`.
+function valueText({ type, members, origin }, value) {
+  if (type === "bool") return value ? "true" : "false";
+  if (origin) return `${Number.isSafeInteger(value) ? "" : "about "}${BigInt(origin) + BigInt(value)}`;
+  return members.find((member) => member[1] === value)?.[0] ?? `${value}`;
 }
 
 for (const item of report.items) {
   item.violations = unpackMarks(item.violations);
   item.verified = unpackMarks(item.verified);
+  item.undecided = item.decided < report.steps ? [{ first: item.decided, last: report.steps - 1, holes: 0 }] : [];
+  for (const explanation of Object.values(item.explanations)) {
+    explanation.causes = new Map(explanation.causes.map(([series, packed]) => [series, unpackMarks(packed)]));
+  }
 }
 for (const { points } of report.series) {
   let step = 0;
@@ -62,3 +77,4 @@ for (const { points } of report.series) {
 
 // Step t is drawn from t to t + 1.
 const view = { from: 0, to: Math.max(report.steps, 1) };
+const viewSpan = () => view.to - view.from;

@@ -8,6 +8,10 @@ function countsText({ counts: [held, violated, undecided], contract }) {
   return named.map(([count, name]) => `${number(count)} ${name}`).join(", ");
 }
 
+function firstViolationText({ violations }) {
+  return `first at step ${stepText(violations[0].first)}`;
+}
+
 function verdictAt(item, step) {
   const violation = markAt(item.violations, step);
   if (violation?.holes) return "in a partly violated stretch";
@@ -41,7 +45,7 @@ function outlineLine([depth, verdict, where, text, details]) {
     text,
     ...details.map((detail) => element("span", { className: "detail" }, detail)),
   );
-  line.style.paddingLeft = `${2 * Math.min(depth, 20)}ch`;
+  line.style.setProperty("--depth", Math.min(depth, 20));
   line.setAttribute("aria-level", depth + 1);
   return line;
 }
@@ -51,10 +55,16 @@ function explanationOf(item, mark, step) {
   const heading = element("h3", {}, markText(mark));
   const aside = (...children) => element("p", { className: "aside" }, ...children);
   if (!report.command) return [heading, aside("Explanations need the specification's text, not its bytecode.")];
-  const command = element("code", {}, `${report.command} -r ${item.name} --step ${step}`);
-  const lines = item.explanations[mark.first];
+  const command = element("code", {}, `${report.command} ${item.argument} --step ${step}`);
+  const lines = item.explanations[mark.first]?.lines;
   if (!lines) return [heading, aside("The page has no room to explain every violation. For this one, run ", command)];
-  const outline = element("ul", { className: "outline", tabIndex: 0 }, ...lines.map(outlineLine));
+  const outline = element("ul", { className: "outline" }, ...lines.map(outlineLine));
   outline.setAttribute("aria-label", `Why step ${mark.first} is violated`);
   return [heading, outline, aside(step === mark.first ? "" : `For step ${step}, run `, command)];
+}
+
+function causeText(marks) {
+  if (!marks) return "";
+  const [first, last] = [marks[0].first, marks.at(-1).last];
+  return first === last ? `cause at step ${first}` : `cause in steps ${first} to ${last}`;
 }

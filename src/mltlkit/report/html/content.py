@@ -27,10 +27,11 @@ from mltlkit.report import check
 from mltlkit.report.html.budget import Budget, encode
 from mltlkit.report.html.explanations import explanations
 from mltlkit.report.html.marks import marks
-from mltlkit.report.html.plots import plots_of, points
+from mltlkit.report.html.plots import Plot, Plots, exact, origin_of, points
 from mltlkit.report.wording import node_text, printable, shortened
 
-_MOST_PLOTS = 16
+_FIRST_PLOTS = 16
+_MOST_PLOTS = 64  # of one requirement, with those that its explanations cite
 _MOST_POINTS = 40_000
 _MOST_TIMES = 20_000
 
@@ -48,7 +49,8 @@ class Content:
         columns = {name: column[: result.rows] for name, column in whole.columns.items()}
         self._table = Table(columns, whole.ends[: result.rows])
         self._plotted: dict[str, tuple[int, Formula]] = {}
-        self._explained: dict[int, list[int]] = {}  # by series: the steps explained above its plots
+        self._series: list[dict[str, Any]] = []
+        self._explained: dict[int, list[int]] = {}  # by series: the steps that explanations point to
 
     def data(self, size: int) -> dict[str, Any]:
         """`encode` makes at most `size` bytes of it, unless the bare summary takes more."""
@@ -64,7 +66,7 @@ class Content:
             "warnings": list(check.trace_warnings(result)),
             "command": self._command(),
             "items": items,
-            "series": [self._series(node) for _, node in self._plotted.values()],
+            "series": self._series,
             "times": {},
         }
         if result.rows:
@@ -93,11 +95,12 @@ class Content:
 
     def _item(self, finding: Finding) -> dict[str, Any]:
         formula, tally = self._formula(finding.item.id), finding.tally
-        plots = plots_of(formula, self._numbers()) if formula and self._table.rows else {}
+        plots = Plots(formula if self._table.rows else None, self._numbers()).by_key
         # A step of a contract may be known to be valid before it is known to be inactive or verified.
         ids = range(tally.id - finding.item.is_contract, tally.id + finding.item.is_contract + 1)
         return {
-            "name": finding.item.name,
+            "name": printable(finding.item.name),
+            "argument": printable(shlex.join(["-r", finding.item.name])),
             "decided": min(self._result.tallies[id].reported for id in ids),
             "status": check.status(tally).lower(),
             "counts": [tally.true, tally.false, tally.undecided],
@@ -105,20 +108,28 @@ class Content:
             "contract": finding.contract,
             "warnings": list(check.finding_warnings(finding)),
             "text": node_text(formula, 400) if formula else "",
-            "plots": [
-                [self._plotted.setdefault(key, (len(self._plotted), node))[0], thresholds]
-                for key, (node, thresholds) in islice(plots.items(), _MOST_PLOTS)
-            ],
-            "unplotted": max(0, len(plots) - _MOST_PLOTS),
+            "plots": [self._plot(key, plot) for key, plot in islice(plots.items(), _FIRST_PLOTS)],
+            "unplotted": max(0, len(plots) - _FIRST_PLOTS),
             "violations": [],
             "verified": [],
             "explanations": {},
         }
 
-    def _series(self, node: Formula) -> dict[str, Any]:
+    def _plot(self, key: str, plot: Plot) -> tuple[int, dict[str, float]]:
+        """The index of its series, which requirements share, and its thresholds."""
+        if key not in self._plotted:
+            self._plotted[key] = len(self._series), plot.node
+            self._series.append(self._new_series(plot.node))
+        index, _ = self._plotted[key]
+        origin = int(self._series[index]["origin"] or 0)
+        return index, {caption: exact(level, origin) for caption, level in plot.thresholds.items()}
+
+    def _new_series(self, node: Formula) -> dict[str, Any]:
         members = self._members.get(node.signal, ())
         name = node.signal or node.name or node_text(node)
-        return {"name": name, "type": node.type.value, "members": members, "points": None}
+        # As text, since JavaScript would round the number.
+        origin = str(origin_of(self._numbers().column(node)) or "") if node.type.dtype == "int64" else ""
+        return {"name": name, "type": node.type.value, "members": members, "origin": origin, "points": None}
 
     @cached_property
     def _members(self) -> dict[str, tuple[tuple[str, int], ...]]:
@@ -145,10 +156,21 @@ class Content:
             return {}
         formula = specification.requirements[checked.id].formula
         starts = np.cumsum(item["violations"][::3])
-        found = explanations(specification, formula, self._table, starts, self._settings.finish, size)
-        for series, _ in item["plots"]:
-            self._explained.setdefault(series, []).extend(found)
-        return found
+        plots = Plots(formula, self._numbers())
+        finish = self._settings.finish
+        found = explanations(specification, formula, plots.keys, self._table, starts, finish, size)
+        cited = (key for explanation in found.values() for key in explanation.causes)
+        keys = list(dict.fromkeys([*islice(plots.by_key, _FIRST_PLOTS), *cited]))[:_MOST_PLOTS]
+        item["plots"] = [self._plot(key, plots.by_key[key]) for key in keys]
+        item["unplotted"] = len(plots.by_key) - len(keys)
+        series = {key: self._plotted[key][0] for key in keys}
+        for step, (_, causes) in found.items():
+            for key, index in series.items():
+                self._explained.setdefault(index, []).append(causes[key][0] if key in causes else step)
+        return {
+            step: {"lines": lines, "causes": [(series[key], causes[key]) for key in causes if key in series]}
+            for step, (lines, causes) in found.items()
+        }
 
     def _verdicts(self, id: int) -> tuple[Runs, Tail]:
         specification = self._plan.specification
@@ -167,20 +189,23 @@ class Content:
         return list(zip(outcome.verdicts, outcome.tails, strict=True))
 
     def _times(self, items: list[dict[str, Any]], size: int) -> dict[int, str]:
-        """At both ends of the explained marks, and at round steps, which is where the axis has its ticks."""
+        """At first violations, at both ends of the explained marks, and at the axis's round steps."""
 
         def round_steps(most: int) -> range:
             return range(0, self._result.steps, 10 ** (len(str(10 * self._result.steps // most)) - 1))
 
+        earliest = [item["violations"][0] for item in items if item["violations"]]
         explained = []
         for item in items:
             firsts, spans = accumulate(item["violations"][::3]), item["violations"][1::3]
             for first, span in zip(firsts, spans, strict=True):
                 explained += [first, first + span] if first in item["explanations"] else []
-        cells = times_at(self._plan, self._trace, self._settings, [*explained, *round_steps(_MOST_TIMES)])
+        cells = times_at(
+            self._plan, self._trace, self._settings, [*earliest, *explained, *round_steps(_MOST_TIMES)]
+        )
 
         def chosen(most: int) -> dict[int, str]:
-            steps = [*explained[:most], *round_steps(most)]
+            steps = [*earliest, *explained[:most], *round_steps(most)]
             return {
                 step: printable(shortened(cells[step], check.TIME_WIDTH)) for step in steps if step in cells
             }

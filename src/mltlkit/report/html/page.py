@@ -10,7 +10,7 @@ from mltlkit.report.html.budget import encode
 from mltlkit.report.html.content import Content
 
 _DATA_BYTES = 4_800_000
-_SCRIPTS = ("data.js", "draw.js", "details.js", "page.js")
+_SCRIPTS = ("data.js", "draw.js", "plot.js", "details.js", "view.js", "row.js", "address.js", "page.js")
 
 
 def page_html(

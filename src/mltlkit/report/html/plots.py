@@ -1,6 +1,5 @@
 """What to plot for a requirement, and the plots' points."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,35 +16,67 @@ from mltlkit.report.wording import node_text
 _MOST_THRESHOLDS = 8
 _MOST_NODES_IN_A_SIDE = 200
 _ROWS_AROUND_A_VIOLATION = np.arange(-10, 12)
+_LARGEST_EXACT_INTEGER = 2**53
+_VARYING = (Op.SIGNAL, Op.TAU, Op.PREV)
 _MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
 
 
 class Plot(NamedTuple):
     node: Formula
-    thresholds: dict[str, float]  # by caption
+    thresholds: dict[str, np.number[Any]]  # by caption
 
 
-def plots_of(formula: Formula, numbers: Oracle) -> dict[str, Plot]:
-    """Each signal, and each expression that is compared, by a text that is the same for equal ones."""
-    plots: dict[str, Plot] = {}
-    varies: dict[Formula, bool] = {}
-    size: dict[Formula, int] = {}
-    for node in walk([formula]):
-        varies[node] = node.op in (Op.SIGNAL, Op.TAU, Op.PREV) or any(varies[each] for each in node.operands)
-        size[node] = min(1 + sum(size[each] for each in node.operands), _MOST_NODES_IN_A_SIDE)
-        if node.op is Op.SIGNAL:
-            plots.setdefault(node.signal, Plot(node, {}))
-        if node.op.family is not Family.COMPARISON:
-            continue
-        left, right = node.operands
-        for side, op, other in (left, node.op, right), (right, _MIRRORED.get(node.op, node.op), left):
-            if varies[side] and size[side] < _MOST_NODES_IN_A_SIDE:
-                thresholds = plots.setdefault(formula_text(side), Plot(side, {})).thresholds
-                if not varies[other] and len(thresholds) < _MOST_THRESHOLDS:
-                    level = float(numbers.column(other)[0])
-                    if math.isfinite(level):
-                        thresholds[f"{op.symbol} {other.name or node_text(other, 30)}"] = level
-    return plots
+class Plots:
+    """Each signal of a formula, and each expression that is compared, by a text that equal ones share."""
+
+    def __init__(self, formula: Formula | None, numbers: Oracle) -> None:
+        self.by_key: dict[str, Plot] = {}
+        self.keys: dict[Formula, str] = {}
+        varies: dict[Formula, bool] = {}
+        size: dict[Formula, int] = {}
+        for node in walk([formula] if formula else []):
+            varies[node] = node.op in _VARYING or any(varies[each] for each in node.operands)
+            size[node] = min(1 + sum(size[each] for each in node.operands), _MOST_NODES_IN_A_SIDE)
+            if node.op is Op.SIGNAL:
+                self._add(node, node.signal)
+            if node.op.family is not Family.COMPARISON:
+                continue
+            left, right = node.operands
+            for side, op, other in (left, node.op, right), (right, _MIRRORED.get(node.op, node.op), left):
+                if varies[side] and size[side] < _MOST_NODES_IN_A_SIDE:
+                    thresholds = self._add(side, side.signal or formula_text(side)).thresholds
+                    if not varies[other] and len(thresholds) < _MOST_THRESHOLDS:
+                        level = numbers.column(other)[0]
+                        if np.isfinite(level):
+                            thresholds[f"{op.symbol} {_threshold_text(other, level)}"] = level
+
+    def _add(self, node: Formula, key: str) -> Plot:
+        self.keys[node] = key
+        return self.by_key.setdefault(key, Plot(node, {}))
+
+
+def _threshold_text(node: Formula, level: np.number[Any]) -> str:
+    """A name or an expression is followed by its value."""
+    text = node.name or node_text(node, 30)
+    is_literal = not node.name and all(
+        each.op in (Op.CONSTANT, Op.NEG) and not each.name for each in walk([node])
+    )
+    return text if is_literal else f"{text} ({level})"
+
+
+def origin_of(column: NDArray[Any]) -> int:
+    """What to take from integers that a double, and so JavaScript, would round."""
+    if column.dtype != np.int64 or max(-int(column.min()), int(column.max())) <= _LARGEST_EXACT_INTEGER:
+        return 0
+    return int(column.min())
+
+
+def exact(value: np.generic, origin: int) -> float:
+    """The shortest number that stands for `value`: rounding further could move it across a threshold."""
+    if isinstance(value, np.floating):
+        number = float(str(value)) if value.dtype == np.float32 else float(value)
+        return int(number) if number % 1 == 0 and abs(number) < _LARGEST_EXACT_INTEGER else number
+    return int(value.item()) - origin
 
 
 def points(column: NDArray[Any], ends: Integers, violations: Sequence[int], most: int) -> dict[str, Any]:
@@ -54,27 +85,23 @@ def points(column: NDArray[Any], ends: Integers, violations: Sequence[int], most
     `starts` holds each stretch's first step less the last one's. `high` is empty if it equals `low`.
     `odd` lists the stretches that hold a NaN or an infinity; one that holds nothing else has a null `low`.
     """
-    values = column.astype(np.float64)
-    firsts = np.flatnonzero(np.append(True, values[1:].view(np.int64) != values[:-1].view(np.int64)))
+    bits = column.view(f"u{column.itemsize}")  # by its bits, a NaN equals the one before it
+    firsts = np.flatnonzero(np.append(True, bits[1:] != bits[:-1]))
     if len(firsts) > most:
         focus = np.array(violations[: most // (2 * len(_ROWS_AROUND_A_VIOLATION))], np.int64)
         near = (ends.searchsorted(focus)[:, None] + _ROWS_AROUND_A_VIOLATION).ravel()
-        even = np.linspace(0, len(values), most - len(near), endpoint=False).astype(np.int64)
-        firsts = np.union1d(even, near.clip(0, len(values) - 1))
-    finite = np.isfinite(values)
-    values[~finite] = np.nan
-    lows, highs = (_numbers(extreme.reduceat(values, firsts)) for extreme in (np.fmin, np.fmax))
+        even = np.linspace(0, len(column), most - len(near), endpoint=False).astype(np.int64)
+        firsts = np.union1d(even, near.clip(0, len(column) - 1))
+    finite = np.isfinite(column)
+    values = column if finite.all() else np.where(finite, column, np.nan)
+    origin = origin_of(column)
+    lows, highs = (
+        [None if value != value else exact(value, origin) for value in extreme.reduceat(values, firsts)]
+        for extreme in (np.fmin, np.fmax)
+    )
     return {
         "starts": np.diff(np.where(firsts, ends[firsts - 1] + 1, 0), prepend=0).tolist(),
         "low": lows,
         "high": [] if lows == highs else highs,
         "odd": np.flatnonzero(np.logical_or.reduceat(~finite, firsts)).tolist(),
     }
-
-
-def _numbers(values: NDArray[np.float64]) -> list[float | None]:
-    rounded = (float(f"{value:.10g}") if abs(value) < 1e300 else value for value in values.tolist())
-    return [
-        None if math.isnan(each) else int(each) if each % 1 == 0 and abs(each) < 1e15 else each
-        for each in rounded
-    ]

@@ -1,0 +1,216 @@
+"""The page of `check --html` as people use it: on paper, on a phone, in other themes, and by its address."""
+
+import base64
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.checking import write_spec, write_trace
+from support.places import ROOT, tool
+
+DRONE = ROOT / "examples/drone.c2po", ROOT / "examples/drone.csv", "--time-column", "time"
+
+# Records the text and the count of rectangles that canvases get from now on.
+SPY = """
+window.drawn = { texts: [], rectangles: 0 };
+const pen = CanvasRenderingContext2D.prototype;
+const { fillText, fillRect } = pen;
+pen.fillText = function (...given) { drawn.texts.push(given[0]); fillText.apply(this, given); };
+pen.fillRect = function (...given) { drawn.rectangles++; fillRect.apply(this, given); };
+"""
+MARK_AND_BACKGROUND = """
+const [canvas, share] = arguments;
+const pixel = canvas.getContext("2d").getImageData(canvas.width * share, canvas.height / 2, 1, 1).data;
+return [[...pixel].slice(0, 3), getComputedStyle(document.body).backgroundColor.match(/\\d+/g).map(Number)];
+"""
+
+
+@pytest.fixture
+def emulate(driver):
+    yield lambda command, **settings: driver.execute_cdp_cmd(f"Emulation.{command}", settings)
+    driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+
+
+def drawn(shown, action):
+    shown.driver.execute_script(SPY)
+    action()
+    shown.heights(shown.find("#axis"))  # waits for the next frames
+    return shown.driver.execute_script("return drawn")
+
+
+def test_paper_has_every_requirement_at_the_zoom_of_the_axis(page):
+    names = [f"need{number:02}" for number in range(60)]
+    spec = write_spec(
+        "wide: forsome(x: xs)(x); " + "".join(f"{name}: p;" for name in names), "INPUT p: bool; xs: bool[40];"
+    )
+    columns = {f"xs[{index}]": "0" * 100 for index in range(40)}
+    shown = page(spec, write_trace("t.csv", p="1" * 48 + "0000" + "1" * 48, **columns))
+    shown.row("wide", ".toggle").click()
+    shown.driver.execute_script("scrollTo(0, 1e6); show(46, 8); scrollTo(0, 700)")
+    shown.driver.execute_script(
+        "addEventListener('beforeprint', () => (window.printed = [...document.querySelectorAll('.timeline')]"
+        ".map((canvas) => canvas.toDataURL())))"
+    )
+    Path("page.pdf").write_bytes(base64.b64decode(shown.driver.print_page()))
+    _, *timelines = shown.driver.execute_script("return printed")
+    last = shown.row(names[-1], ".timeline")
+    shown.driver.execute_script("arguments[0].scrollIntoView()", last)
+    assert (shown.heights(last) > 15).mean() == pytest.approx(0.5, abs=0.01)
+    assert set(timelines) == {shown.driver.execute_script("return arguments[0].toDataURL()", last)}
+
+    text = subprocess.run([tool("pdftotext"), "page.pdf", "-"], capture_output=True, text=True).stdout
+    assert [name for name in names if name not in text] == []
+    assert "false at step 0: xs[39]" in text
+    assert text.index("steps 46 to 53") < text.index("wide") < text.index("\f") < text.index(names[-1])
+    assert "Zoom in" not in text
+
+
+def test_a_phone_stacks_names_above_timelines_and_shows_explanations(page, emulate):
+    emulate("setDeviceMetricsOverride", width=390, height=800, deviceScaleFactor=1, mobile=False)
+    drone = page(*DRONE)
+    drone.row("link_recovers", ".toggle").click()
+    name, timeline, explanation = (
+        drone.row("link_recovers", selector).rect for selector in (".name", ".timeline", ".explanation")
+    )
+    assert name["height"] < 25
+    assert name["y"] < timeline["y"] < explanation["y"]
+    assert min(timeline["width"], explanation["width"]) > 330
+    assert drone.driver.execute_script("return document.documentElement.scrollWidth") <= 390
+
+
+@pytest.mark.parametrize(("step", "verdict"), [(12_345, "violated"), (19_999, "undecided")])
+def test_hovering_over_one_step_in_many_names_its_verdict(page, step, verdict):
+    cells = ["1"] * 20_000
+    cells[12_346] = "0"
+    shown = page(write_spec("up: F[1,1] p;"), write_trace("t.csv", p=cells))
+    shown.point(shown.row("up", ".timeline"), min(step / 20_000, 0.999)).perform()
+    assert shown.find("#tip").text == f"step {step}: {verdict}"
+    shown.point(shown.row("up", ".timeline"), 0.3).perform()
+    assert shown.find("#tip").text.endswith(": holds")
+
+
+@pytest.mark.parametrize(
+    ("limit", "values"),
+    [("1740824150.25", ["1740824150.1", "1740824150.4"]), ("47.39774185", ["47.397741849", "47.397741851"])],
+)
+def test_a_plot_keeps_the_digits_that_cross_a_threshold(page, limit, values):
+    shown = page(write_spec(f"near: x < {limit};"), write_trace("t.csv", x=values))
+    texts = drawn(shown, shown.row("near", ".toggle").click)["texts"]
+    assert {*values, f"< {limit}"} <= set(texts)
+    shown.point(shown.find(".plot"), 0.75).perform()
+    assert shown.find("#tip").text == f"step 1: {values[1]}"
+
+
+def test_the_cause_is_plotted_first_among_many_signals(page):
+    cells = {f"cells[{index}]": [4, 4, 2 if index == 20 else 4, 4] for index in range(24)}
+    spec = write_spec("charged: foreach(c: cells)(c > 3);", "INPUT cells: int[24];")
+    shown = page(spec, write_trace("t.csv", **cells))
+    shown.row("charged", ".toggle").click()
+    assert shown.texts(".plot-name")[:2] == ["cells[20]\ncause at step 2", "cells[0]"]
+    assert len(shown.texts(".plot")) == 16
+    assert shown.find(".plots > .aside").text == "8 more are not plotted."
+
+
+def test_zooming_to_a_violation_shows_and_marks_its_late_cause(page):
+    steps = np.arange(1000)
+    trace = write_trace("t.csv", p=(steps == 300) * 1, x=np.where(steps == 450, 50, 40))
+    shown = page(write_spec("calm: p -> G[0,200] x < 45.0;"), trace)
+    shown.row("calm", ".toggle").click()
+    shown.row("calm", ".stepper :last-child").click()
+    assert shown.find("#range").text == "steps 225 to 525"
+    assert shown.texts(".plot-name") == ["p\ncause at step 300", "x\ncause at step 450"]
+    heights = shown.heights(shown.row("calm", ".plot.float"))
+    assert heights[round(len(heights) * 225 / 301) - 3 :][:3].max() > 80
+
+
+def test_failures_come_first_with_their_first_times(page):
+    late = {150: "q", 170: "r", 199: "q && r"}
+    spec = write_spec("".join(f"need{number}: {late.get(number, 'p')};" for number in range(200)))
+    trace = write_trace("t.csv", p="1111", q="1101", r="1110", clock=[f"9:0{n}\u00a0AM" for n in range(4)])
+    shown = page(spec, trace, "--time-column", "clock")
+    script = "return [...document.querySelectorAll(arguments[0])].map((each) => each.textContent)"
+    assert shown.driver.execute_script(script, ".name")[:4] == ["need150", "need170", "need199", "need0"]
+    assert shown.driver.execute_script(script, ".first") == [
+        f"first at step {step} (9:0{step}\u00a0AM)" for step in (2, 3, 2)
+    ]
+
+
+def test_the_view_survives_leaving_reloading_and_being_sent(page):
+    drone = page(*DRONE)
+    driver = drone.driver
+    drone.find("#only-violated").click()
+    drone.point(drone.row("link_recovers", ".timeline"), 82.5 / 180).click().perform()
+    drone.press("+")
+
+    def seen():
+        shown = [drone.texts(selector) for selector in ("#range", ".name", ".explanation")]
+        return shown, drone.find("#only-violated").is_selected()
+
+    before, address = seen(), driver.current_url
+    assert (before[0][0], "smooth_climb" in before[0][1]) == (["steps 37 to 127"], False)
+    driver.get("about:blank")
+    driver.back()
+    assert seen() == before
+    driver.refresh()
+    assert seen() == before
+    driver.get(address.partition("#")[0] + "#steps=x&open=9_absent&open=")
+    assert (drone.find("#range").text, drone.find("#only-violated").is_selected()) == (
+        "steps 0 to 179",
+        False,
+    )
+    driver.get("about:blank")
+    driver.get(address)
+    assert seen() == before
+
+
+@pytest.mark.parametrize("clicked", [".name", ".plot"])
+def test_keys_work_after_any_click(page, clicked):
+    shown = page(write_spec("other: q; up: p;"), write_trace("t.csv", p="0101011111", q="0111111111"))
+    shown.row("up", ".toggle").click()
+    if clicked == ".plot":
+        shown.point(shown.row("up", ".plot"), 0.9).click().perform()
+    shown.press("n")
+    assert shown.texts("h3") == ["Violated at step 2"]
+
+
+def test_a_named_threshold_shows_its_value(page):
+    spec = write_spec("low: x < LIMIT && x > LIMIT / -2.0;", "INPUT x: float; DEFINE LIMIT := 120.5;")
+    shown = page(spec, write_trace("t.csv", x=[1, 200]))
+    texts = drawn(shown, shown.row("low", ".toggle").click)["texts"]
+    assert {"< LIMIT (120.5)", "> LIMIT / -2.0 (-60.25)"} <= set(texts)
+
+
+def contrast(one, other):
+    """As WCAG defines it."""
+    shares = np.array([one[:3], other[:3]]) / 255
+    light = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4) @ [
+        0.2126,
+        0.7152,
+        0.0722,
+    ]
+    return (light.max() + 0.05) / (light.min() + 0.05)
+
+
+@pytest.mark.parametrize(("scheme", "forced"), [("dark", "none"), ("dark", "active"), ("light", "active")])
+def test_marks_stand_out_when_the_theme_changes(page, emulate, scheme, forced):
+    shown = page(write_spec("up: p;"), write_trace("t.csv", p="10"))
+    features = {"prefers-color-scheme": scheme, "forced-colors": forced}
+    emulate("setEmulatedMedia", features=[{"name": name, "value": value} for name, value in features.items()])
+    timeline = shown.row("up", ".timeline")
+    shown.heights(timeline)
+    for share in 0.25, 0.75:
+        mark, background = shown.driver.execute_script(MARK_AND_BACKGROUND, timeline, share)
+        assert (sum(background[:3]) < 150) == (scheme == "dark")
+        assert contrast(mark, background) > 4.5, json.dumps([mark, background])
+
+
+def test_a_key_press_paints_in_proportion_to_the_screen_not_the_trace(page):
+    Path("t.csv").write_text("n\n" + "0\n9\n" * 90_000)
+    shown = page(write_spec("low: n < 5;"), "t.csv")
+    shown.row("low", ".toggle").click()
+    assert drawn(shown, lambda: shown.press("n"))["rectangles"] < 6 * shown.find(".timeline").size["width"]
+    assert shown.find("h3").text == "Violated at step 3"
