@@ -7,6 +7,7 @@ FOLDERS = {
     "mltlkit.common": "common",
     "mltlkit.compiler": "compiler",
     "mltlkit.monitor_c": "monitor_c",
+    "mltlkit.readers": "readers",
     "mltlkit.harness": "harness",
 }
 DATA = ["*.lark", "py.typed", "assets/**/*"]

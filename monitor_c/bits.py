@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mltlkit.common.errors import Error
 from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import owned, require_memory
-from mltlkit.monitor_c.feeding import Arrays, Outcome, RunOptions, Sink, Trace, feed
+from mltlkit.monitor_c.feeding import Arrays, Feeder, Outcome, RunOptions, Sink, Trace, feed
 from mltlkit.monitor_c.program import Program
 
 MAX_STEPS = 1 << 31
@@ -63,4 +63,5 @@ class Bits(Sink["Bits"]):
 
 
 def run_bits(program: Program, trace: Trace, **options: Unpack[RunOptions]) -> Outcome[Bits]:
-    return feed(program, trace, Bits(program, trace.rows if isinstance(trace, Arrays) else None), **options)
+    steps = trace.rows if isinstance(trace, Arrays) else trace.steps if isinstance(trace, Feeder) else None
+    return feed(program, trace, Bits(program, steps), **options)

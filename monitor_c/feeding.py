@@ -11,7 +11,7 @@ from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import Engine
 from mltlkit.monitor_c.nans import NanCount, NanCounter
 from mltlkit.monitor_c.program import Program
-from mltlkit.monitor_c.reader import Progress, open_trace
+from mltlkit.monitor_c.reader import Progress, Reader, open_trace
 from mltlkit.monitor_c.tails import Tail, judge_tails
 
 if TYPE_CHECKING:
@@ -33,7 +33,17 @@ class Arrays(NamedTuple):
     ends: None = None
 
 
-Trace: TypeAlias = "PathLike | Table | Arrays"
+class Feeder:
+    """A trace that knows how to put its own rows through a monitor, as each of `mltlkit.readers` does."""
+
+    name: str  # for messages
+    steps: int | None = None  # if they are known before the trace is fed
+
+    def feed(self, engine: Engine, sink: "Sink[Any]", progress: Progress | None) -> None:
+        raise NotImplementedError
+
+
+Trace: TypeAlias = "PathLike | Table | Arrays | Feeder"
 
 
 class RunOptions(TypedDict, total=False):
@@ -88,8 +98,13 @@ def feed(
     engine = Engine(program, block_rows)
     counter = NanCounter(engine) if nans else None
     try:
-        if isinstance(trace, str | os.PathLike):
-            name = _feed_file(engine, trace, sink, missing, name, progress)
+        if isinstance(trace, Feeder):
+            name = trace.name
+            trace.feed(engine, sink, progress)
+        elif isinstance(trace, str | os.PathLike):
+            with open_trace(trace, program.signals, missing, engine.pointer.block_rows, name) as reader:
+                name = reader.name
+                feed_reader(engine, reader, sink, progress)
         else:
             name = name or "trace"
             feed_table(engine, trace, sink, progress)
@@ -113,23 +128,20 @@ def feed_end(engine: Engine, sink: Sink[Any]) -> None:
     engine.program.check(lib.mltl_feed_end(engine.monitor, sink.function, sink.context))
 
 
-def _feed_file(
-    engine: Engine, path: PathLike, sink: Sink[Any], missing: str, name: str, progress: Progress | None
-) -> str:
+def feed_reader(engine: Engine, reader: Reader, sink: Sink[Any], progress: Progress | None = None) -> None:
+    """`reader` has the signals of the engine's program, and blocks no longer than the engine's."""
     state = ffi.new("mltl_reading *", lib.MLTL_READ_HUNGRY)
-    with open_trace(path, engine.program.signals, missing, engine.pointer.block_rows, name) as reader:
-        while state[0] == lib.MLTL_READ_HUNGRY:
-            size = reader.supply()
-            status = lib.mltl_engine_drain(engine.pointer, reader.pointer, state, sink.function, sink.context)
-            engine.program.check(status)
-            if reader.live:
-                sink.flush()
-            sink.check()
-            if progress:
-                progress(size)
-        if state[0] == lib.MLTL_READ_FAILED:
-            raise reader.failure()
-        return reader.name
+    while state[0] == lib.MLTL_READ_HUNGRY:
+        size = reader.supply()
+        status = lib.mltl_engine_drain(engine.pointer, reader.pointer, state, sink.function, sink.context)
+        engine.program.check(status)
+        if reader.live:
+            sink.flush()
+        sink.check()
+        if progress:
+            progress(size)
+    if state[0] == lib.MLTL_READ_FAILED:
+        raise reader.failure()
 
 
 def feed_table(

@@ -78,6 +78,11 @@ class Reader:
     def failure(self) -> TraceError:
         return TraceError(c_text(lib.mltl_reader_error(self.pointer)))
 
+    def warning(self) -> str | None:
+        """About the trace as a whole, once it has been read."""
+        warning = lib.mltl_reader_warning(self.pointer)
+        return c_text(warning) if warning else None
+
     def read_header(self) -> None:
         self._until_fed(lib.mltl_reader_start)
 

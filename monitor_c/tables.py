@@ -1,6 +1,6 @@
 """Reading a trace file into numpy columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from mltlkit.common.formula import Signal
 from mltlkit.common.operators import Type
 from mltlkit.common.table import Table
 from mltlkit.monitor_c._native import ffi
-from mltlkit.monitor_c.reader import open_trace
+from mltlkit.monitor_c.reader import Reader, open_trace
 
 DTYPES: dict[Type, DTypeLike] = {Type.BOOL: np.bool_, Type.INT: np.int32, Type.FLOAT: np.float64}
 
@@ -21,21 +21,29 @@ def read_blocks(
 ) -> Iterator[Table]:
     """Tables of 1 to `block_rows` rows, whose `ends` count from the start of the trace."""
     with open_trace(path, signals, missing, block_rows) as reader:
-        rows = reader.rows
-        while reader.read_block():
-            columns = {
-                signal.name: copy_array(rows.columns[index], rows.count, DTYPES[signal.type])
-                for index, signal in enumerate(signals)
-            }
-            yield Table(columns, copy_array(rows.ends, rows.count, np.int64))
+        yield from blocks_of(reader, signals)
+
+
+def blocks_of(reader: Reader, signals: Sequence[Signal]) -> Iterator[Table]:
+    rows = reader.rows
+    while reader.read_block():
+        columns = {
+            signal.name: copy_array(rows.columns[index], rows.count, DTYPES[signal.type])
+            for index, signal in enumerate(signals)
+        }
+        yield Table(columns, copy_array(rows.ends, rows.count, np.int64))
 
 
 def read_table(path: PathLike, signals: Sequence[Signal], *, missing: str = "error") -> Table:
     """`signals` are a Program's, or a Specification's `used_signals()`."""
+    return joined(read_blocks(path, signals, missing=missing), signals)
+
+
+def joined(blocks: Iterable[Table], signals: Sequence[Signal]) -> Table:
     empty = Table(
         {signal.name: np.empty(0, DTYPES[signal.type]) for signal in signals}, np.empty(0, np.int64)
     )
-    blocks = [empty, *read_blocks(path, signals, missing=missing)]
+    blocks = [empty, *blocks]
     columns = {name: np.concatenate([block.columns[name] for block in blocks]) for name in empty.columns}
     return Table(columns, np.concatenate([block.ends for block in blocks]))
 

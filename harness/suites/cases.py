@@ -1,10 +1,14 @@
 """A test of a suite, and where a project keeps its files."""
 
+from contextlib import AbstractContextManager
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from mltlkit.common.specification import Specification
 from mltlkit.harness.targets.settings import Settings
+from mltlkit.readers.opening import open_source
+from mltlkit.readers.source import ReadOptions, TraceSource
 
 FORMAT_VERSION = 1
 SUITE_FOLDER = "suites"
@@ -39,6 +43,10 @@ class Case(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.suite}/{self.name}"
+
+    def source(self, specification: Specification) -> AbstractContextManager[TraceSource]:
+        assert self.trace
+        return open_source(self.trace, specification, ReadOptions(self.settings.missing))
 
 
 def is_valid_name(name: str) -> bool:

@@ -16,7 +16,6 @@ from mltlkit.harness.targets.isolation import HARNESS, Announce
 from mltlkit.harness.targets.logs import read_log
 from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
-from mltlkit.monitor_c.tables import read_blocks
 
 # A line of the input with carets under it.
 _QUOTATION = re.compile(r"^.*\n[ \t]*\^+$", re.MULTILINE)
@@ -89,6 +88,5 @@ def _check_verdicts(case: Case, job: Job, ours: bool) -> None:
 
 
 def _count_steps(case: Case, specification: Specification) -> int:
-    assert case.trace
-    blocks = read_blocks(case.trace, specification.used_signals(), missing=case.settings.missing)
-    return max((block.steps for block in blocks), default=0)
+    with case.source(specification) as source:
+        return max((block.steps for block in source.blocks()), default=0)

@@ -11,7 +11,6 @@ from mltlkit.harness.suites.cases import Case
 from mltlkit.harness.suites.compare import Difference, differences
 from mltlkit.harness.targets.faults import Fault
 from mltlkit.harness.targets.logs import Log
-from mltlkit.monitor_c.lookup import lines_around
 
 DIFF_FILE = "verdicts.diff"
 _MOST_DESCRIBED = 5
@@ -52,7 +51,6 @@ def require_equal(case: Case, specification: Specification, expected: Log, actua
 
 
 def _describe(case: Case, specification: Specification, found: list[Difference]) -> Mismatch:
-    assert case.trace
     first = found[0]
     label = text = ""
     if first.id < len(specification.requirements):
@@ -60,7 +58,5 @@ def _describe(case: Case, specification: Specification, found: list[Difference])
         label, text = requirement.label, requirement.span.text if requirement.span else ""
         text = text.partition(":")[2] if requirement.name else text
     steps = sum(difference.last - difference.first + 1 for difference in found)
-    nearby = lines_around(
-        case.trace, specification.used_signals(), first.first, missing=case.settings.missing
-    )
-    return Mismatch(first, steps, label, text, *nearby)
+    with case.source(specification) as source:
+        return Mismatch(first, steps, label, text, *source.lines_around(first.first))

@@ -13,15 +13,14 @@ from mltlkit.harness.suites.mismatches import require_equal
 from mltlkit.harness.targets.compilers import read_with
 from mltlkit.harness.targets.faults import Kind, blame
 from mltlkit.harness.targets.logs import Log, log_of, log_text, read_log
-from mltlkit.monitor_c.tables import read_table
 
 UNREADABLE = "the harness cannot read the test's files"
 
 
 def true_log(case: Case, specification: Specification) -> tuple[Log, int]:
     """The right verdicts, and the number of steps in the trace."""
-    assert case.trace
-    table = read_table(case.trace, specification.used_signals(), missing=case.settings.missing)
+    with case.source(specification) as source:
+        table = source.table()
     return log_of(oracle_runs(specification, table, finish=case.settings.finish)), table.steps
 
 

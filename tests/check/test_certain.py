@@ -11,7 +11,7 @@ import pytest
 
 import mltlkit as library
 from mltlkit.analysis.check.plan import plan_program, plan_specification
-from mltlkit.analysis.check.results import Settings, TraceFile, check_trace
+from mltlkit.analysis.check.results import Settings, check_trace
 from mltlkit.analysis.explain.claims import Remark
 from mltlkit.analysis.explain.tree import Explainer
 from mltlkit.common.formula import Signal, apply
@@ -24,6 +24,8 @@ from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.tallies import run_tallies
+from mltlkit.readers.csv_rows import CsvRows
+from mltlkit.readers.source import ReadOptions
 from support import naive
 from support.checking import mltlkit, write_spec, write_trace
 from support.places import ROOT
@@ -75,7 +77,9 @@ def test_check_finds_the_violations_of_a_naive_evaluator():
         program = Program(build_bytecode(specification, Options(rng.random() < 0.5, rng.random() < 0.5)))
         kept = rng.choice([0, 1, 2, 99])
         results = [
-            check_trace(plan, TraceFile(trace, trace), Settings(intervals=kept))
+            check_trace(
+                plan, CsvRows(trace, trace, plan.program.signals, ReadOptions()), Settings(intervals=kept)
+            )
             for plan in (plan_specification(specification, "spec"), plan_program(program))
         ]
         arrays = library.Spec(program).run(trace)

@@ -65,7 +65,7 @@ class Copy:
         self._package = folder / "mltlkit"
         left_out = shutil.ignore_patterns("build", "*.so", "__pycache__")
         shutil.copytree(ROOT / "src/mltlkit", self._package, ignore=left_out)
-        for part in ("common", "compiler", "harness", "monitor_c"):
+        for part in ("common", "compiler", "harness", "monitor_c", "readers"):
             shutil.copytree(ROOT / part, self._package / part, ignore=left_out)
         for part in ("suites", "mltl", "trace", "oracle"):
             shutil.copytree(ROOT / part, folder / "data" / part)

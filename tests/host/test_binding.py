@@ -6,10 +6,10 @@ import re
 import pytest
 
 from mltlkit import TraceError
-from mltlkit.api.keys import Keys
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.operators import Type
 from mltlkit.monitor_c.lookup import cells_at, header_columns, lines_around
+from mltlkit.readers.keys import Keys
 from support.traces import FORMS, SIGNALS, read, save
 
 

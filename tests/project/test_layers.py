@@ -11,7 +11,7 @@ from support.places import ROOT
 
 FOLDERS = {
     "src/mltlkit": "mltlkit",
-    **{name: f"mltlkit.{name}" for name in ("common", "compiler", "monitor_c", "harness")},
+    **{name: f"mltlkit.{name}" for name in ("common", "compiler", "monitor_c", "readers", "harness")},
 }
 DOWNWARDS = [
     "mltlkit.cli",
@@ -23,6 +23,7 @@ DOWNWARDS = [
     "mltlkit.harness.suites",
     "mltlkit.harness.targets",
     "mltlkit.harness.semantics",
+    "mltlkit.readers",
     "mltlkit.monitor_c",
     "mltlkit.compiler",
     "mltlkit.common",

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mltlkit.api.keys import Keys
-from mltlkit.api.values import RANGES, checked_value, is_missing, missing_value
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Value
 from mltlkit.common.operators import Type
 from mltlkit.common.verdicts import Run
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.stepper import Stepper
+from mltlkit.readers.keys import Keys
+from mltlkit.readers.values import RANGES, checked_value, is_missing, missing_value
 
 # Values that need no further check: those of exactly this class, and the ints in this range.
 _SAFE_VALUES: dict[Type, tuple[type | None, int, int]] = {

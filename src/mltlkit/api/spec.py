@@ -1,10 +1,9 @@
 """A compiled specification, and the two ways to get one."""
 
-import os
 import warnings
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mltlkit.api.loading import compile_program, load_program
 from mltlkit.api.monitor import Monitor
@@ -14,9 +13,8 @@ from mltlkit.common.files import PathLike, as_source
 from mltlkit.common.spec_options import SpecOptions, define_texts, value_text
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import holds
-
-if TYPE_CHECKING:
-    from mltlkit.monitor_c.feeding import Trace
+from mltlkit.readers.opening import open_source
+from mltlkit.readers.source import ReadOptions
 
 _TEXT_NAME = "<text>"
 
@@ -47,15 +45,12 @@ class Spec:
 
     def run(self, trace: Any, *, finish: bool = False, missing: str = "error") -> Result:
         """Checks a whole trace: the path of a CSV file, or a mapping or DataFrame of name -> array."""
-        from mltlkit.api.arrays import checked_arrays
         from mltlkit.monitor_c.bits import run_bits
 
-        rows: Trace = trace
-        if not isinstance(trace, str | os.PathLike):
-            rows = checked_arrays(trace, self._program.signals, holds(missing))
-        outcome = run_bits(self._program, rows, finish=finish, missing=missing, tails=True)
-        if outcome.warning:
-            warnings.warn(outcome.warning, RuntimeWarning, stacklevel=2)
+        with open_source(trace, self._program, ReadOptions(missing)) as source:
+            outcome = run_bits(self._program, source, finish=finish, tails=True)
+        for warning in filter(None, (outcome.warning, *source.warnings)):
+            warnings.warn(warning, RuntimeWarning, stacklevel=2)
         return Result(self._program, outcome)
 
     def monitor(self, *, missing: str = "error") -> Monitor:

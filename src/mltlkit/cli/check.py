@@ -22,6 +22,7 @@ from mltlkit.cli.shared import (
 )
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.monitor_c.reader import STANDARD_INPUT, Progress
+from mltlkit.readers.source import ReadOptions
 from mltlkit.report.check import result_json, result_text, totals_text, warnings
 
 DEFAULT_INTERVALS = 5
@@ -85,7 +86,9 @@ def command(
     prepare_reports({"--junit": junit, "--html": html}, [spec, *traces, options.map])
     _refuse_conflicts(traces, html)
     plan = _plan(spec, options)
-    settings = Settings(finish, missing, time_column, DEFAULT_INTERVALS if intervals is None else intervals)
+    settings = Settings(
+        finish, ReadOptions(missing, time_column), DEFAULT_INTERVALS if intervals is None else intervals
+    )
     many = len(traces) > 1
     results = []
     write_page = None if html is None else _page_writer(plan, settings, html, options)
@@ -94,8 +97,7 @@ def command(
             clear()
             results.append(result)
             if as_json and (many or isinstance(result, Result)):
-                timed = time_column is not None
-                click.echo(result_json(result, named=many, timed=timed, intervals=intervals is not None))
+                click.echo(result_json(result, named=many, intervals=intervals is not None))
             elif isinstance(result, Result):
                 click.echo(result_text(result) + "\n" * many)
             for message in warnings(result) if isinstance(result, Result) else [result.message]:

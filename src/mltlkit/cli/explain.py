@@ -34,13 +34,13 @@ def command(
     Explains the first violation, unless told otherwise. TRACE is a CSV file, or - for standard input.
     Exits with 1 if the step that it explains is a violation.
     """
-    from mltlkit.analysis.check.results import trace_name
     from mltlkit.analysis.explain.question import earliest_question, find_requirement, question_at
     from mltlkit.analysis.explain.tree import Explainer
     from mltlkit.analysis.solving.naming import obligations
     from mltlkit.compiler.frontend.reader import read_specification
-    from mltlkit.monitor_c.tables import read_table
     from mltlkit.monitor_c.tallies import run_tallies
+    from mltlkit.readers.opening import open_source, trace_name
+    from mltlkit.readers.source import ReadOptions
     from mltlkit.report.explain import explanation_text
     from mltlkit.report.wording import counted
 
@@ -50,7 +50,10 @@ def command(
     judged = obligations(specification)
     candidates = judged if label is None else [find_requirement(specification, label, spec)]
     program = compile_program(specification, spec)
-    table = read_table(trace, program.signals, missing=missing)
+    with open_source(trace, program, ReadOptions(missing)) as source:
+        table = source.table()
+    for warning in source.warnings:
+        click.echo(warning, err=True)
     if not table.rows:
         raise Error(f"{trace_name(trace)}: error: the trace has no rows, so there is nothing to explain")
     if step is not None and step >= table.steps:

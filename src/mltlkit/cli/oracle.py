@@ -8,7 +8,8 @@ from mltlkit.cli.shared import define_command, finish_option, missing_option, sp
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
-from mltlkit.monitor_c.tables import read_table
+from mltlkit.readers.opening import open_source
+from mltlkit.readers.source import ReadOptions
 
 
 @define_command("oracle", "mltlkit oracle mltl/climb.c2po trace/climb.csv > oracle/climb.log")
@@ -20,5 +21,8 @@ from mltlkit.monitor_c.tables import read_table
 def command(spec: str, trace: str, finish: bool, missing: str, options: SpecOptions) -> None:
     """Print a trace's verdicts from the semantics, without the compiler's passes or the monitor."""
     specification = read_specification(spec, options)
-    table = read_table(trace, specification.used_signals(), missing=missing)
+    with open_source(trace, specification, ReadOptions(missing)) as source:
+        table = source.table()
+    for warning in source.warnings:
+        click.echo(warning, err=True)
     sys.stdout.writelines(f"{run}\n" for run in oracle_runs(specification, table, finish=finish))

@@ -11,6 +11,8 @@ from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.version import VERSION
 from mltlkit.monitor_c.printing import print_verdicts
 from mltlkit.monitor_c.reader import STANDARD_INPUT
+from mltlkit.readers.opening import open_source
+from mltlkit.readers.source import ReadOptions
 
 
 @define_command("r2u2", "r2u2 spec.bin flight.csv", "tail -f -n +1 flight.csv | r2u2 --labels spec.bin")
@@ -38,8 +40,7 @@ def command(
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     program = load_program(spec, options)
-    outcome = print_verdicts(
-        program, trace, sys.stdout.fileno(), labels=labels, finish=finish, missing=missing
-    )
-    if outcome.warning:
-        click.echo(outcome.warning, err=True)
+    with open_source(trace, program, ReadOptions(missing)) as source:
+        outcome = print_verdicts(program, source, sys.stdout.fileno(), labels=labels, finish=finish)
+    for warning in filter(None, (outcome.warning, *source.warnings)):
+        click.echo(warning, err=True)

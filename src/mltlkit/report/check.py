@@ -64,6 +64,7 @@ def totals_text(results: Sequence[Result | Refusal]) -> str:
 
 
 def trace_warnings(result: Result) -> Iterator[str]:
+    yield from map(printable, result.reader_warnings)
     if result.division_warning:
         yield printable(result.division_warning)
     for signal, steps, first in result.nans:
@@ -97,7 +98,7 @@ def warnings(result: Result) -> Iterator[str]:
             yield f"{printable(result.trace)}: warning: {finding.item.name}: {warning}"
 
 
-def result_json(result: Result | Refusal, *, named: bool, timed: bool, intervals: bool) -> str:
+def result_json(result: Result | Refusal, *, named: bool, intervals: bool) -> str:
     """One line. Each flag adds the keys that go with one of the command's options."""
     document: dict[str, object] = {"trace": result.trace} if named else {}
     if isinstance(result, Refusal):
@@ -108,10 +109,10 @@ def result_json(result: Result | Refusal, *, named: bool, timed: bool, intervals
         keys = ["id", "label", "true", "false", "undecided", "first_violation"]
         keys += ["intervals", "interval_count"] if intervals else []
         entry = {key: getattr(tally, key) for key in keys} | {"violated": tally.id in violated}
-        if timed:
+        if result.timed:
             first = tally.first_violation
             entry["first_violation_time"] = None if first is None else result.times.get(first)
-        if timed and intervals:
+        if result.timed and intervals:
             entry["interval_times"] = [list(map(result.times.get, interval)) for interval in tally.intervals]
         requirements.append(entry)
     return json.dumps({**document, "rows": result.rows, "requirements": requirements})

@@ -5,19 +5,13 @@ from contextlib import ExitStack
 from itertools import chain
 
 from mltlkit.analysis.check.plan import Plan
-from mltlkit.analysis.check.results import (
-    Refusal,
-    Result,
-    Settings,
-    TraceFile,
-    check_trace,
-    trace_file,
-    trace_name,
-)
+from mltlkit.analysis.check.results import Refusal, Result, Settings, check_trace
 from mltlkit.common.errors import Error
 from mltlkit.monitor_c.reader import Progress
+from mltlkit.readers.opening import open_source, trace_name
+from mltlkit.readers.source import TraceSource
 
-Afterwards = Callable[[TraceFile, Result], None]
+Afterwards = Callable[[TraceSource, Result], None]
 
 
 def check_traces(
@@ -33,12 +27,12 @@ def check_traces(
     `afterwards` may read the trace again. With one trace, the caller has the result before it runs.
     """
 
-    read_twice = settings.time_column is not None or afterwards is not None
-
     def check(path: str) -> Iterator[Result | Refusal]:
         with ExitStack() as stack:
             try:
-                trace = stack.enter_context(trace_file(path, read_twice=read_twice))
+                trace = stack.enter_context(
+                    open_source(path, plan.program, settings.reading, read_twice=afterwards is not None)
+                )
                 result = check_trace(plan, trace, settings, progress)
             except Error as error:
                 yield Refusal(trace_name(path), str(error))

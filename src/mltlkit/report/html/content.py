@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mltlkit.analysis.check.plan import Item, Plan
-from mltlkit.analysis.check.results import Finding, Result, Settings, TraceFile, times_at, trace_name
+from mltlkit.analysis.check.results import Finding, Result, Settings
 from mltlkit.analysis.explain.evidence import steps_with, violated_steps
 from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Type
@@ -21,8 +21,9 @@ from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import STANDARD_INPUT
 from mltlkit.monitor_c.runs import Runs, run_runs
-from mltlkit.monitor_c.tables import read_table
 from mltlkit.monitor_c.tails import Tail
+from mltlkit.readers.opening import trace_name
+from mltlkit.readers.source import TraceSource
 from mltlkit.report import check
 from mltlkit.report.html.budget import Budget, encode
 from mltlkit.report.html.explanations import explanations
@@ -40,11 +41,11 @@ class Content:
     """`options` are the spec's options, for the `explain` command that the page shows."""
 
     def __init__(
-        self, plan: Plan, trace: TraceFile, settings: Settings, result: Result, options: Sequence[str]
+        self, plan: Plan, trace: TraceSource, settings: Settings, result: Result, options: Sequence[str]
     ) -> None:
         self._plan, self._trace, self._settings, self._result = plan, trace, settings, result
         self._options = options
-        whole = read_table(trace.path, plan.program.signals, missing=settings.missing)
+        whole = trace.table()
         # A log that is still being written has grown since it was checked.
         columns = {name: column[: result.rows] for name, column in whole.columns.items()}
         self._table = Table(columns, whole.ends[: result.rows])
@@ -81,7 +82,7 @@ class Content:
         trace = STANDARD_INPUT if self._trace.name == trace_name(STANDARD_INPUT) else self._trace.name
         words = ["mltlkit", "explain", self._plan.program.origin, trace, *self._options]
         words += ["--finish"] * self._settings.finish + ["--missing=hold"] * (
-            self._settings.missing == "hold"
+            self._settings.reading.missing == "hold"
         )
         return printable(shlex.join(words))
 
@@ -200,9 +201,7 @@ class Content:
             firsts, spans = accumulate(item["violations"][::3]), item["violations"][1::3]
             for first, span in zip(firsts, spans, strict=True):
                 explained += [first, first + span] if first in item["explanations"] else []
-        cells = times_at(
-            self._plan, self._trace, self._settings, [*earliest, *explained, *round_steps(_MOST_TIMES)]
-        )
+        cells = self._trace.times_at([*earliest, *explained, *round_steps(_MOST_TIMES)])
 
         def chosen(most: int) -> dict[int, str]:
             steps = [*earliest, *explained[:most], *round_steps(most)]

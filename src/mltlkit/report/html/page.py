@@ -5,7 +5,8 @@ from importlib.resources import files
 from string import Template
 
 from mltlkit.analysis.check.plan import Plan
-from mltlkit.analysis.check.results import Result, Settings, TraceFile
+from mltlkit.analysis.check.results import Result, Settings
+from mltlkit.readers.source import TraceSource
 from mltlkit.report.html.budget import encode
 from mltlkit.report.html.content import Content
 
@@ -14,7 +15,7 @@ _SCRIPTS = ("data.js", "draw.js", "plot.js", "details.js", "view.js", "row.js", 
 
 
 def page_html(
-    plan: Plan, trace: TraceFile, settings: Settings, result: Result, options: Sequence[str]
+    plan: Plan, trace: TraceSource, settings: Settings, result: Result, options: Sequence[str]
 ) -> str:
     return Template(_asset("page.html")).substitute(
         style=_asset("page.css"),

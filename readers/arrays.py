@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mltlkit.api.keys import Keys
-from mltlkit.api.values import RANGES, bad_value, checked_value, is_missing, missing_value
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.operators import Type
 from mltlkit.monitor_c.feeding import Arrays
 from mltlkit.monitor_c.tables import DTYPES
+from mltlkit.readers.keys import Keys
+from mltlkit.readers.values import RANGES, bad_value, checked_value, is_missing, missing_value
 
 _PLACE = "trace"
 _MASKED = type(np.ma.masked)

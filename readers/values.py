@@ -5,11 +5,11 @@ import sys
 from numbers import Real
 from typing import Any
 
-from mltlkit.api.keys import LIKENESSES
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal, Value
 from mltlkit.common.operators import Type
 from mltlkit.common.suggestions import alternatives, near_names
+from mltlkit.readers.keys import LIKENESSES
 
 RANGES = {Type.BOOL: (0, 1), Type.INT: (-(2**31), 2**31 - 1)}
 
