@@ -1,6 +1,7 @@
 """The table of types, and the table that describes every operator of a typed formula."""
 
 import struct
+from array import array
 from enum import Enum, auto
 from typing import Self
 
@@ -43,6 +44,10 @@ class Type(Enum):
     def greatest(self) -> int:
         """Of an integer type."""
         return (1 << self.bits - 1) - 1
+
+    def rounded(self, value: float) -> float:
+        """The nearest value of a float type; infinite beyond its range."""
+        return float(array(self._packing.format[-1], [value])[0])
 
     def pack(self, value: bool | int | float) -> bytes:
         """The value's bit pattern, little-endian."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from mltlkit.common import tolerance
 from mltlkit.common.formula import Formula, walk
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Specification
@@ -60,7 +61,7 @@ class _Lowering(GraphBuilder):
         if op.family is Family.COUNT:
             return self._count(formula, operands[0], operands[1:])
         if op.family is Family.COMPARISON:
-            compare = self._compare_ints if formula.operands[0].type is Type.INT else self._compare_floats
+            compare = self._compare_ints if formula.operands[0].type.is_integer else self._compare_floats
             return compare(op, *operands)
         return self.apply(Kind[op.name], *operands)
 
@@ -112,16 +113,26 @@ class _Lowering(GraphBuilder):
         return ~result if op in (Op.NE, Op.LE, Op.GE) else result
 
     def _compare_floats(self, op: Op, left: Ref, right: Ref) -> Ref:
-        """NaN makes every ordering false, so unlike with ints none is the negation of another."""
         if op is Op.NE:
             return ~self._compare_floats(Op.EQ, left, right)
-        if op in (Op.LT, Op.GT) or not self._epsilon:
-            if op in (Op.GT, Op.GE):
-                op, left, right = Op.LT if op is Op.GT else Op.LE, right, left
-            return self.apply(Kind[op.name], left, right)
-        epsilon = self.constant(Type.FLOAT, self._epsilon)
-        if op is Op.EQ:
-            return self.apply(Kind.LT, self.apply(Kind.ABS, self.apply(Kind.SUB, left, right)), epsilon)
-        if op is Op.LE:
-            return self.apply(Kind.LT, left, self.apply(Kind.ADD, right, epsilon))
-        return self.apply(Kind.LT, self.apply(Kind.SUB, right, epsilon), left)
+        kind = self.type_of(left)
+        if op not in tolerance.TOLERANT or not kind.rounded(self._epsilon):
+            return self._exactly(op, left, right)
+        constants = {ref: self.nodes[ref.node] for ref in (left, right)}
+        known = {ref: float(node.value) for ref, node in constants.items() if node.kind is Kind.CONSTANT}
+        suffices = any(tolerance.nearly_suffices(op, each, self._epsilon, kind) for each in known.values())
+        if right in known and op is not Op.EQ:
+            # The threshold moves at compile time, which leaves a single comparison.
+            if not suffices:
+                return self._exactly(op, left, right)
+            threshold = self.constant(kind, tolerance.moved(op, known[right], self._epsilon, kind))
+            return self._exactly(Op.LT if op is Op.LE else Op.GT, left, threshold)
+        epsilon = self.constant(kind, kind.rounded(self._epsilon))
+        nearly = tolerance.nearly(op, left, right, epsilon, self._exactly)
+        return nearly if suffices else ~self._connect(Kind.AND, ~nearly, ~self._exactly(op, left, right))
+
+    def _exactly(self, op: Op, *operands: Ref) -> Ref:
+        """An operator on floats. NaN makes every ordering false, so none is the negation of another."""
+        if op in (Op.GT, Op.GE):
+            return self.apply(Kind.LT if op is Op.GT else Kind.LE, *reversed(operands))
+        return self.apply(Kind[op.name], *operands)

@@ -1,7 +1,6 @@
-"""Operators on the z3 terms of one row: bits, 32-bit vectors and IEEE doubles."""
+"""Operators on the z3 terms of one row: bits, bit vectors and IEEE floats."""
 
 import math
-import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,21 +11,30 @@ from mltlkit.common.formula import Value
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.harness.semantics import known_values
 from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
-from mltlkit.harness.semantics.known_values import COMPARISONS, COUNTS, PLAIN_ARITHMETIC, TOLERANT_COMPARISONS
+from mltlkit.harness.semantics.known_values import COMPARISONS, COUNTS, PLAIN_ARITHMETIC, WITHIN_TOLERANCE
 
 INT = z3.BitVecSort(32)
-FLOAT = z3.Float64()
-SORTS = {Type.BOOL: z3.BoolSort(), Type.INT: INT, Type.FLOAT: FLOAT}
+SORTS = {
+    Type.BOOL: z3.BoolSort(),
+    Type.INT: INT,
+    Type.FLOAT: z3.Float64(),
+    Type.INT64: z3.BitVecSort(64),
+    Type.FLOAT32: z3.Float32(),
+}
+
+
+def _type_of(term: Term) -> Type:
+    return next(kind for kind, sort in SORTS.items() if sort == as_term(term).sort())
 
 
 def literal(value: Value, kind: Type) -> Term:
     if kind is Type.BOOL:
         return bool(value)
-    if kind is Type.INT:
-        return z3.BitVecVal(value, INT)
+    if kind.is_integer:
+        return z3.BitVecVal(value, SORTS[kind])
     # By its bits: z3.FPVal goes through decimal text.
-    pattern = int.from_bytes(struct.pack(">d", value))
-    return z3.simplify(z3.fpBVToFP(z3.BitVecVal(pattern, 64), FLOAT))
+    pattern = int.from_bytes(kind.pack(kind.rounded(value)), "little")
+    return z3.simplify(z3.fpBVToFP(z3.BitVecVal(pattern, kind.bits), SORTS[kind]))
 
 
 def known_value(term: Term) -> Value | None:
@@ -40,13 +48,14 @@ def known_value(term: Term) -> Value | None:
         return None
     if term.isNaN():
         return math.nan
-    return float(struct.unpack(">d", z3.simplify(z3.fpToIEEEBV(term)).as_long().to_bytes(8))[0])
+    kind = _type_of(term)
+    return kind.unpack(z3.simplify(z3.fpToIEEEBV(term)).as_long().to_bytes(kind.size, "little"))
 
 
 def _power(base: Term, exponent: Term) -> Term:
-    known = known_value(exponent)
-    result = one = z3.BitVecVal(1, INT)
-    for bit in range(32 if known is None else (int(known) % 2**32).bit_length()):
+    known, bits = known_value(exponent), base.size()
+    result = one = z3.BitVecVal(1, bits)
+    for bit in range(bits if known is None else (int(known) % 2**bits).bit_length()):
         if known is None:
             result = result * z3.If(z3.Extract(bit, bit, exponent) == 1, base, one)
         elif int(known) >> bit & 1:
@@ -55,15 +64,16 @@ def _power(base: Term, exponent: Term) -> Term:
     return result
 
 
-def _outside_z3(op: Op) -> Callable[[Term, Term], Term]:
-    """z3 has no float `pow` or C's `%`. On unknown operands they are functions of which nothing is known."""
-    function = z3.Function(f"float {op.symbol}", FLOAT, FLOAT, FLOAT)
+def _outside_z3(op: Op) -> Callable[..., Term]:
+    """For a function that z3 lacks, and of which it knows only that equal operands give equal results."""
 
-    def operate(left: Term, right: Term) -> Term:
-        values = [known_value(left), known_value(right)]
+    def operate(*operands: Term) -> Term:
+        kind, values = _type_of(operands[0]), [known_value(operand) for operand in operands]
         if None in values:
-            return function(left, right)
-        return literal(known_values.compute(op, [np.array([value]) for value in values], 0)[0], Type.FLOAT)
+            return z3.Function(f"{kind.value} {op.symbol}", *[SORTS[kind]] * (len(operands) + 1))(*operands)
+        return literal(
+            known_values.compute(op, [np.array([each], kind.dtype) for each in values], 0)[0], kind
+        )
 
     return operate
 
@@ -85,6 +95,8 @@ _INT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
     Op.DIV: lambda left, right: z3.If(right == 0, right, left / right),
     Op.MOD: lambda left, right: z3.If(right == 0, right, z3.SRem(left, right)),
     Op.POW: _power,
+    Op.SHL: lambda value, count: value << (count & value.size() - 1),
+    Op.SHR: lambda value, count: value >> (count & value.size() - 1),
 }
 # z3's Python operators round to nearest, ties to even.
 _FLOAT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
@@ -96,7 +108,7 @@ _FLOAT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
     Op.POW: _outside_z3(Op.POW),
 }
 # On floats z3's own `==` is identity, under which NaN equals NaN and 0.0 differs from -0.0.
-_FLOAT_COMPARISONS: dict[Op, Callable[[Any, Any], Term]] = {**COMPARISONS, Op.EQ: z3.fpEQ, Op.NE: z3.fpNEQ}
+_FLOAT_COMPARISONS: dict[Op, Callable[[Any, Any], Term]] = {**COMPARISONS, Op.EQ: z3.fpEQ}
 
 
 def _counted(op: Op, count: Term, bits: Sequence[Term]) -> Term:
@@ -108,6 +120,15 @@ def _counted(op: Op, count: Term, bits: Sequence[Term]) -> Term:
     return COMPARISONS[COUNTS[op]](sum((z3.If(bit, one, zero) for bit in bits), zero), count)
 
 
+def _compare_floats(op: Op, x: Term, y: Term, epsilon: float) -> Term:
+    if op is Op.NE:
+        return z3.Not(_compare_floats(Op.EQ, x, y, epsilon))
+    exact = _FLOAT_COMPARISONS[op](x, y)
+    if op not in WITHIN_TOLERANCE or not epsilon:
+        return exact
+    return z3.Or(exact, WITHIN_TOLERANCE[op](x, y, literal(epsilon, _type_of(x)), z3.fpAbs))
+
+
 def compute(op: Op, operands: Sequence[Term], epsilon: float) -> Term:
     """Any operator that needs nothing but its operands on the same row."""
     if op in _LOGIC:
@@ -117,6 +138,4 @@ def compute(op: Op, operands: Sequence[Term], epsilon: float) -> Term:
     floats = z3.is_fp(operands[0])
     if op.family is Family.ARITHMETIC:
         return (_FLOAT_ARITHMETIC if floats else _INT_ARITHMETIC)[op](*operands)
-    if floats and epsilon and op in TOLERANT_COMPARISONS:
-        return TOLERANT_COMPARISONS[op](operands[0], operands[1], literal(epsilon, Type.FLOAT), z3.fpAbs)
-    return (_FLOAT_COMPARISONS if floats else COMPARISONS)[op](*operands)
+    return _compare_floats(op, operands[0], operands[1], epsilon) if floats else COMPARISONS[op](*operands)

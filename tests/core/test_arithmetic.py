@@ -77,18 +77,31 @@ def test_exact_comparisons(driver, symbol, kind, values):
     assert results(driver, code, a, b) == list(map(getattr(operator, COMPARISONS[symbol]), a, b))
 
 
-@pytest.mark.parametrize(
-    ("symbol", "meaning"),
-    {
-        "==": lambda a, b: abs(a - b) < 1e-5,
-        "!=": lambda a, b: not abs(a - b) < 1e-5,
-        "<=": lambda a, b: a < b + 1e-5,
-        ">=": lambda a, b: a > b - 1e-5,
-    }.items(),
-)
-def test_comparisons_with_tolerance(driver, symbol, meaning):
+TOLERANT = {
+    "==": lambda a, b: a == b or abs(a - b) < 1e-5,
+    "!=": lambda a, b: not (a == b or abs(a - b) < 1e-5),
+    "<=": lambda a, b: a <= b or a < b + 1e-5,
+    ">=": lambda a, b: a >= b or a > b - 1e-5,
+}
+
+
+@pytest.mark.parametrize("symbol", TOLERANT)
+def test_comparisons_with_tolerance(driver, symbol):
     a, b = zip(*itertools.product(FLOATS, FLOATS), strict=True)
-    assert results(driver, bytecode(f"a {symbol} b", inputs="a, b: float;"), a, b) == list(map(meaning, a, b))
+    code = bytecode(f"a {symbol} b", inputs="a, b: float;")
+    assert results(driver, code, a, b) == list(map(TOLERANT[symbol], a, b))
+
+
+# From 2^37, adding the tolerance changes nothing; at that very value, subtracting it still does.
+@pytest.mark.parametrize("threshold", [0.0, -2.5, 2.0**37, -(2.0**37), 1710773350126000.0, 1.7e308])
+@pytest.mark.parametrize("symbol", TOLERANT)
+def test_a_constant_on_either_side_gives_what_an_input_would(driver, symbol, threshold):
+    edges = [threshold + step for step in (-1e-5, 0, 1e-5)]
+    a = [*FLOATS, *edges, *(math.nextafter(edge, end) for edge in edges for end in (-math.inf, math.inf))]
+    code = bytecode(f"a {symbol} {threshold!r}", f"{threshold!r} {symbol} a", inputs="a: float;")
+    assert code[4] == 1
+    assert results(driver, code, a) == [TOLERANT[symbol](each, threshold) for each in a]
+    assert driver.values(1) == [TOLERANT[symbol](threshold, each) for each in a]
 
 
 @pytest.mark.parametrize("block", [1, 32, 65])

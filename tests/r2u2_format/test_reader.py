@@ -4,23 +4,28 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import mltlkit
 from mltlkit.common.errors import BytecodeError
+from mltlkit.common.formula import apply, signal
+from mltlkit.common.operators import Op, Type
 from mltlkit.common.specification import Role
 from mltlkit.common.table import Table
 from mltlkit.compiler.backends.r2u2.instructions import ValueCode, ValueInstruction
+from mltlkit.compiler.backends.r2u2.lift_values import Columns, lift_atoms
 from mltlkit.compiler.backends.r2u2.packing import pack, unpack
 from mltlkit.compiler.backends.r2u2.reader import decode_specification, is_r2u2_binary
 from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.semantics.known_values import DTYPES
+from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
 from support.places import r2u2_checkout, run
-from support.r2u2_trials import SIGNALS, letters, random_trial, written
+from support.r2u2_trials import SIGNALS, letters, random_trial, specification_of, written
 
 SAMPLE = """
 INPUT p, q: bool; n: int; x: float;
@@ -161,3 +166,20 @@ def test_a_small_file_cannot_expand_without_limit(doublings, users, message):
     values += [ValueInstruction(ValueCode.STORE, len(values) + n, doublings + 1, n) for n in range(users)]
     with pytest.raises(BytecodeError, match=message):
         decode_specification(pack(assembly), "spec.bin")
+
+
+def test_a_stored_comparison_keeps_r2u2s_tolerance_and_a_new_one_widens():
+    values = {"x": np.array([1.0, 1e20, np.inf]), "y": np.array([1.000001, 1e20, np.inf])}
+    codes = [ValueCode.FLTE, ValueCode.FGTE, ValueCode.FEQ, ValueCode.FNEQ]
+    loads = [ValueInstruction(ValueCode.FLOAD, column, column) for column in (0, 1)]
+    stored = Oracle(Table({"s0": values["x"], "s1": values["y"]}, np.arange(3)), 1e-5)
+    found = []
+    for code in codes:
+        comparison = [ValueInstruction(code, 2, 0, 1), ValueInstruction(ValueCode.STORE, 3, 2, 0)]
+        found.append(stored.column(lift_atoms(loads + comparison, Columns("s"))[0]).tolist())
+    assert found == [[True, False, False], [True, False, False], [True, True, False], [False, False, True]]
+    for op in (Op.LE, Op.GE, Op.EQ):
+        ours = specification_of(apply(op, signal("x", Type.FLOAT), signal("y", Type.FLOAT)))
+        read = decode_specification(encode_specification(ours, Options(), True).data, "spec.bin")
+        columns = {each.name: column for each, column in zip(read.signals, values.values(), strict=True)}
+        assert Oracle(Table(columns, np.arange(3)), 1e-5).column(read.requirements[0].formula).all()

@@ -14,13 +14,17 @@ INT_MIN, INT_MAX = -(2**31), 2**31 - 1
 AWKWARD = {
     Type.INT: [0, 1, -1, 2, -7, 31, 33, INT_MAX, INT_MIN],
     Type.FLOAT: [0.0, -0.0, 1.0, 1.00001, 1e-5, -2.5, 0.1, 5e-324, 1.7e308, math.inf, -math.inf, math.nan],
+    Type.INT64: [0, 1, -1, -7, 63, 65, 2**53 + 1, 2**63 - 1, -(2**63)],
 }
+AWKWARD[Type.FLOAT32] = [
+    Type.FLOAT32.rounded(value) for value in (*AWKWARD[Type.FLOAT][:7], 1e-45, 3.4e38, math.inf, math.nan)
+]
 CASES = [
     (op, kind, epsilon)
     for op in Op
     if op.family in (Family.COMPARISON, Family.ARITHMETIC)
     for kind in op.operand_types
-    for epsilon in ([0, 1e-5] if (op.family, kind) == (Family.COMPARISON, Type.FLOAT) else [1e-5])
+    for epsilon in ([0, 1e-5] if op.family is Family.COMPARISON and kind.is_float else [1e-5])
 ]
 
 
@@ -56,12 +60,14 @@ def test_known_values_equal_z3s_evaluation(op, kind, epsilon):
         (Op.MOD, -7.5, 2.0, -1.5),
         (Op.POW, 1.1, 7.3, math.pow(1.1, 7.3)),
         (Op.EQ, 1.0, 1.000009, True),
-        (Op.EQ, math.inf, math.inf, False),
+        (Op.EQ, math.inf, math.inf, True),
         (Op.NE, math.nan, math.nan, True),
         (Op.LE, 1.000009, 1.0, True),
         (Op.GE, 1.0, 1.000009, True),
         (Op.GT, 1.000009, 1.0, True),
-        (Op.LE, 1e20, 1e20, False),
+        (Op.LE, 1e20, 1e20, True),
+        (Op.GE, 1710773350126000.0, 1710773350126000.0, True),
+        (Op.NE, -math.inf, -math.inf, False),
     ],
 )
 def test_stated_results(op, left, right, result):

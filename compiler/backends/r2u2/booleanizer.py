@@ -4,6 +4,7 @@ import math
 import struct
 from functools import partial, reduce
 
+from mltlkit.common import tolerance
 from mltlkit.common.errors import CompileError
 from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Family, Op, Type
@@ -123,26 +124,36 @@ class Booleanizer:
         op = node.op
         if (op, Type.FLOAT) not in VALUE_CODES:
             raise CompileError.at(node.span, f"R2U2's monitor has no `{op.symbol}` on floats")
-        if op in (Op.EQ, Op.NE, Op.LE, Op.GE) and self._epsilon != DEFAULT_FLOAT_EPSILON:
-            return self._tolerant(op, *operands)
+        if op in tolerance.TOLERANT:
+            constants = [float(side.value) for side in node.operands if side.op is Op.CONSTANT]
+            suffices = any(
+                tolerance.nearly_suffices(op, each, self._epsilon, Type.FLOAT) for each in constants
+            )
+            return self._tolerant(op, operands[0], operands[1], suffices)
         result = self._float(op, *operands)
         # The monitor leaves -0.0 as it is, and a division would show its sign.
         return self._float(Op.ADD, result, self._float_constant(0.0)) if op is Op.ABS else result
 
-    def _tolerant(self, op: Op, x: int, y: int) -> int:
-        """The monitor's tolerance is fixed when it is built, so another is spelt out with `<` and `>`."""
+    def _tolerant(self, op: Op, x: int, y: int, nearly_suffices: bool) -> int:
+        """The monitor's own `==`, `<=` and `>=` are `tolerance.nearly`, with a built-in epsilon."""
+        built_in = self._epsilon == DEFAULT_FLOAT_EPSILON
+        if built_in and nearly_suffices:
+            return self._float(op, x, y)
         if op is Op.NE:
-            return self._not(self._tolerant(Op.EQ, x, y))
-        if self._epsilon == 0:
-            beyond = {Op.LE: [Op.GT], Op.GE: [Op.LT], Op.EQ: [Op.GT, Op.LT]}[op]
-            tests = [self._not(self._float(test, x, y)) for test in beyond]
-            return reduce(partial(self._int, Op.BIT_AND), [*tests, self._is_number(x), self._is_number(y)])
-        epsilon = self._float_constant(self._epsilon)
-        if op is Op.EQ:
-            return self._float(Op.LT, self._float(Op.ABS, self._float(Op.SUB, x, y)), epsilon)
-        if op is Op.LE:
-            return self._float(Op.LT, x, self._float(Op.ADD, y, epsilon))
-        return self._float(Op.GT, x, self._float(Op.SUB, y, epsilon))
+            return self._not(self._tolerant(Op.EQ, x, y, nearly_suffices))
+        if not self._epsilon:
+            return self._exactly(op, x, y)
+        if built_in:
+            nearly = self._float(op, x, y)
+        else:
+            nearly = tolerance.nearly(op, x, y, self._float_constant(self._epsilon), self._float)
+        return nearly if nearly_suffices else self._int(Op.BIT_OR, nearly, self._exactly(op, x, y))
+
+    def _exactly(self, op: Op, x: int, y: int) -> int:
+        """Only the monitor's `<` and `>` are exact."""
+        beyond = {Op.LE: [Op.GT], Op.GE: [Op.LT], Op.EQ: [Op.GT, Op.LT]}[op]
+        tests = [self._not(self._float(test, x, y)) for test in beyond]
+        return reduce(partial(self._int, Op.BIT_AND), [*tests, self._is_number(x), self._is_number(y)])
 
     def _is_number(self, x: int) -> int:
         return self._float(Op.GT, self._float(Op.ABS, x), self._float_constant(-1.0))

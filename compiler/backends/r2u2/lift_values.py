@@ -6,10 +6,12 @@ conversion, so types are recovered from how each value is used, and sums become 
 
 from typing import NamedTuple
 
+from mltlkit.common import tolerance
 from mltlkit.common.errors import BytecodeError
 from mltlkit.common.formula import Binding, Formula, Signal, apply, constant, signal
 from mltlkit.common.limits import MAX_COLUMN, MAX_COUNTED_ELEMENTS, MAX_NODES
 from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON
 from mltlkit.compiler.backends.r2u2.instructions import VALUE_MEANINGS, ValueCode, ValueInstruction
 from mltlkit.compiler.backends.r2u2.packing import damaged, miscompiled
 
@@ -107,7 +109,7 @@ def _lift(instruction: ValueInstruction, operands: list[Lifted], is_truth: bool,
         return constant(instruction.first)
     typed = [operand for operand in operands if isinstance(operand, Formula) and operand.type is kind]
     if len(typed) == len(operands) and code is not ValueCode.ISQRT:
-        return apply(op, *typed)
+        return _nearly(op, *typed) if kind is Type.FLOAT and op in tolerance.TOLERANT else apply(op, *typed)
     if kind is Type.FLOAT or any(_has_type(operand, Type.FLOAT) for operand in operands):
         raise damaged(f"slot {instruction.slot} mixes ints and floats")
     if code in _ON_TRUTHS and not any(isinstance(operand, Sum) for operand in operands):
@@ -121,6 +123,13 @@ def _lift(instruction: ValueInstruction, operands: list[Lifted], is_truth: bool,
         return Sum(operands[0], operands[1], terms)
     subject = "an int" if code is ValueCode.ISQRT else "a truth value"
     raise BytecodeError(f"it applies `{op.symbol}` to {subject}, which mltlkit does not do")
+
+
+def _nearly(op: Op, x: Formula, y: Formula) -> Formula:
+    """R2U2's tolerance lacks our exact comparison, and a stored binary keeps its verdicts."""
+    if op is Op.NE:
+        return apply(Op.NOT, _nearly(Op.EQ, x, y))
+    return tolerance.nearly(op, x, y, constant(DEFAULT_FLOAT_EPSILON), apply)
 
 
 def _has_type(value: Lifted, kind: Type) -> bool:
