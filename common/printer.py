@@ -4,7 +4,7 @@ The spelling is the one that R2U2 reads too, wherever its language has one.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
 
@@ -32,18 +32,21 @@ _CHAINING = (Op.AND, Op.OR, Op.ADD, Op.SUB, Op.MUL, Op.BIT_AND, Op.BIT_XOR, Op.B
 
 def formula_text(formula: Formula, sugar: Definitions = DEFINITIONS) -> str:
     """One expression. Only one too large to write out ends in `where name := ...;` for its shared parts."""
-    writer = _Writer([formula], (), sugar)
+    writer = _Writer([formula], (), sugar, str)
     text = writer.text(formula)
     return f"{text} where {' '.join(writer.defines())}" if writer.names else text
 
 
-def specification_text(specification: Specification, sugar: Definitions | None = None) -> str:
-    """Enums are written as the ints that they are, durations as steps, and without `sugar` short forms
-    are spelt out. The float epsilon, and where inputs come from, are no part of it.
+def specification_text(
+    specification: Specification, sugar: Definitions | None = None, bound: Callable[[int], str] = str
+) -> str:
+    """Enums are written as the ints that they are. The tolerance, and where inputs come from, are left out.
+
+    Short forms are spelt out unless `sugar` defines them. `bound` writes a number of steps.
     """
     written = [each for each in specification.requirements if each.role in (Role.PLAIN, Role.VALID)]
     roots = [requirement.formula for requirement in written]
-    writer = _Writer(roots, [signal.name for signal in specification.signals], sugar or {})
+    writer = _Writer(roots, [signal.name for signal in specification.signals], sugar or {}, bound)
     tenses: dict[Formula, frozenset[Family]] = {}
     for node in walk(roots):
         tenses[node] = frozenset([node.op.family]).union(*(tenses[operand] for operand in node.operands))
@@ -83,7 +86,10 @@ def _declarations(signals: Iterable[Signal]) -> list[str]:
 
 
 class _Writer:
-    def __init__(self, roots: Sequence[Formula], inputs: Iterable[str], sugar: Definitions) -> None:
+    def __init__(
+        self, roots: Sequence[Formula], inputs: Iterable[str], sugar: Definitions, bound: Callable[[int], str]
+    ) -> None:
+        self._bound = bound
         nodes = list(walk(roots))
         self._short = {node: written for node in nodes if (written := as_written(node, sugar))}
         self._taken = {name.partition("[")[0] for name in (*inputs, *(node.signal for node in nodes))}
@@ -116,9 +122,9 @@ class _Writer:
 
     def _pieces(self, node: Formula) -> Iterator[str | Formula]:
         op, operands = node.op, node.operands
-        symbol = op.symbol + _interval_text(node.lower, node.upper) if op.temporal else op.symbol
+        symbol = op.symbol + self._interval(node.lower, node.upper) if op.temporal else op.symbol
         if node in self._short:
-            yield from _short_form(self._short[node])
+            yield from self._short_form(self._short[node])
         elif op.family is Family.LEAF:
             yield _constant_text(node.value) if op is Op.CONSTANT else node.signal or symbol
         elif op.arity is None:
@@ -143,20 +149,18 @@ class _Writer:
             return ("(", operand, ")") if operand.sugar is Sugar.WEAK_UNTIL else (operand,)
         return ("(", operand, ")") if _is_bracketed(parent, position, self.names) else (operand,)
 
+    def _interval(self, lower: int, upper: int) -> str:
+        if upper != UNBOUNDED:
+            return f"[{self._bound(lower)},{self._bound(upper)}]"
+        return f"[{self._bound(lower)},inf]" if lower else ""
 
-def _interval_text(lower: int, upper: int) -> str:
-    if upper != UNBOUNDED:
-        return f"[{lower},{upper}]"
-    return f"[{lower},inf]" if lower else ""
-
-
-def _short_form(written: Written) -> Iterator[str | Formula]:
-    if written.sugar is not Sugar.WEAK_UNTIL:
-        yield from (f"{written.sugar.value}(", *written.arguments, ")")
-        return
-    for position, side in enumerate(written.arguments):
-        yield f" W{_interval_text(written.lower, written.upper)} " if position else ""
-        yield from (side,) if side.op.level == 1 else ("(", side, ")")
+    def _short_form(self, written: Written) -> Iterator[str | Formula]:
+        if written.sugar is not Sugar.WEAK_UNTIL:
+            yield from (f"{written.sugar.value}(", *written.arguments, ")")
+            return
+        for position, side in enumerate(written.arguments):
+            yield f" W{self._interval(written.lower, written.upper)} " if position else ""
+            yield from (side,) if side.op.level == 1 else ("(", side, ")")
 
 
 def _parts(nodes: Sequence[Formula], roots: Sequence[Formula]) -> Iterator[Formula]:

@@ -12,6 +12,7 @@ from mltlkit.common.operators import Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.formula_strategies import FLOATS, INTS, SIGNALS, WORD_EDGES, requirements
+from mltlkit.harness.hyper.spelling import BOUND_DEFINES
 from mltlkit.harness.targets.settings import Settings
 
 _NUMBERS = {
@@ -39,6 +40,8 @@ _SETTINGS = st.builds(
     aux=st.booleans(),
     scq_constant=st.sampled_from([0, 0, 0, 0, 1, 70]),
     float_epsilon=st.sampled_from([None, 0.0, 0.5]),
+    period=st.sampled_from([None, None, None, "10ms", "0.1s", "7ns"]),
+    defines=st.sampled_from([None, None, None, BOUND_DEFINES]),
 )
 _FOREIGN_SETTINGS = st.builds(_settings, cse=st.booleans(), rewrite=st.booleans())
 

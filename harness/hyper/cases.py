@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from mltlkit.common.formula import Formula, Signal
 from mltlkit.common.operators import Type
-from mltlkit.common.printer import specification_text
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Requirement, Specification
 from mltlkit.common.table import Table
+from mltlkit.harness.hyper.spelling import case_text
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.targets.logs import Log, log_of
 from mltlkit.harness.targets.settings import Settings
@@ -33,7 +33,7 @@ class Case(NamedTuple):
 
     @property
     def text(self) -> str:
-        return specification_text(self.specification)
+        return case_text(self.specification, self.settings)
 
     def expected(self) -> Log:
         """From the formulas as they were built, not as the front end reads their text."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mltlkit.common.printer import formula_text
 from mltlkit.harness.hyper.cases import Case
+from mltlkit.harness.hyper.spelling import MEANINGS
 from mltlkit.harness.suites.writing import NewFile, NewTest, write_suite
 from mltlkit.harness.targets.choice import ToolChoice
 from mltlkit.harness.targets.logs import log_text
@@ -48,7 +49,7 @@ class Counterexample(NamedTuple):
             trace = f"{table.rows} rows, {table.steps} steps"
         replay = ["r2u2test", *tools.flags(), "--root", str(root), "--copyback", self.name]
         lines = [
-            *(("formula", formula_text(formula)) for formula in self.case.formulas),
+            *(("formula", formula_text(formula, MEANINGS)) for formula in self.case.formulas),
             ("trace", trace),
             (
                 "options",

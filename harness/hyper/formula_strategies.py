@@ -5,9 +5,11 @@ from typing import NamedTuple, TypeVar
 
 from hypothesis import strategies as st
 
-from mltlkit.common.formula import Formula, Value, apply, constant, signal
+from mltlkit.common.formula import Formula, Sugar, Value, apply, constant, signal
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.sugar import Written, spelt_out
+from mltlkit.harness.hyper.spelling import MEANINGS
 
 Item = TypeVar("Item")
 
@@ -32,6 +34,7 @@ class Dialect(NamedTuple):
     bounds: st.SearchStrategy[int] = _SMALL_BOUNDS
     arithmetic: bool = False
     constants: bool = False
+    sugar: bool = False
 
 
 _LOGIC = _operators(Family.LOGIC)
@@ -57,6 +60,7 @@ DIALECTS = st.builds(
     bounds=st.sampled_from([_SMALL_BOUNDS, st.one_of(_SMALL_BOUNDS, _WIDE_BOUNDS), _WIDE_BOUNDS]),
     arithmetic=st.sampled_from([False, False, True]),
     constants=st.sampled_from([False, False, True]),
+    sugar=st.sampled_from([False, False, True]),
 )
 
 
@@ -72,6 +76,9 @@ class _Builder:
             return self._atom()
         if way == 1 and self._made:
             return self._pick(self._made)  # shared, also between requirements
+        if way in (2, 3) and self._dialect.sugar:
+            self._made.append(self._short_form(depth - 1))
+            return self._made[-1]
         op = self._pick(self._dialect.operators)
         if op.arity is None:
             node = self._aggregate(
@@ -88,6 +95,17 @@ class _Builder:
         upper = self._pick([MAX_BOUND, MAX_BOUND - 1, 2**31, 2**31 - 1, 10**9])
         operands = [self._atom() for _ in range(op.arity or 0)]
         return apply(op, *operands, lower=self._draw(self._dialect.bounds), upper=upper)
+
+    def _short_form(self, depth: int) -> Formula:
+        sugar = self._pick(list(MEANINGS))
+        if sugar is Sugar.WEAK_UNTIL:
+            return spelt_out(Written(sugar, tuple(self._operands(2, depth)), *self._interval()), MEANINGS)
+        argument = self.boolean(depth)
+        if argument.temporal and sugar is not Sugar.NEXT:
+            argument = self._atom()
+        if sugar is Sugar.CHANGED and self._dialect.arithmetic:
+            argument = self._value(self._pick([kind for kind in SIGNALS if kind is not Type.BOOL]), 1)
+        return spelt_out(Written(sugar, (argument,)), MEANINGS)
 
     def _operands(self, arity: int, depth: int) -> list[Formula]:
         """Rewrites look for a pair that is equal, opposite or windows on one operand; chance gives few."""

@@ -45,6 +45,16 @@ def suite_files(name: str, tests: Iterable[NewTest], shared: Settings | None = N
     return files | {f"{SUITE_FOLDER}/{name}.json": json.dumps(suite, indent=2, ensure_ascii=False) + "\n"}
 
 
+def standalone(spec: NewFile | Path) -> NewFile | Path:
+    """A spec that includes other files is copied with their text in it, so that the copy needs none."""
+    if isinstance(spec, NewFile):
+        return spec
+    from mltlkit.compiler.frontend.includes import standalone_text
+
+    text = standalone_text(spec)
+    return spec if text is None else NewFile(spec.name, text)
+
+
 def _entry(test: NewTest, files: dict[str, Content]) -> dict[str, Any]:
     def place(key: str, file: NewFile | Path | None) -> str | None:
         if file is None:
@@ -60,7 +70,7 @@ def _entry(test: NewTest, files: dict[str, Content]) -> dict[str, Any]:
         options["map"] = place("map", test.settings.map)
     entry = {
         "name": test.name,
-        "mltl": place("mltl", test.spec),
+        "mltl": place("mltl", standalone(test.spec)),
         "trace": place("trace", test.trace),
         "oracle": place("oracle", test.oracle),
         "options": options,

@@ -9,6 +9,7 @@ from mltlkit.common.files import PathLike, read_source
 from mltlkit.common.source import Source, Span
 from mltlkit.common.specification import Requirement
 from mltlkit.common.verdicts import Run
+from mltlkit.compiler.backends.r2u2.instructions import stored_label
 
 MAX_LOG_BYTES = 256 << 20
 
@@ -18,8 +19,10 @@ Log = dict[int, list[Run]]
 _VERDICT = re.compile(
     r"\s*(?:(\d{1,10})|([A-Za-z_]\w*))\s*:\s*(\d{1,20})\s*,\s*([TF])\s*(?:#.*\s*)?", re.ASCII
 )
+_ANY_LABEL = re.compile(r"()(.+):(\d{1,20}),([TF])\s*", re.ASCII)  # a quoted one, which may hold ':' or '#'
+
 # A contract's status follows from the verdicts of its three ids.
-_NO_VERDICT = re.compile(r"\s*(?:Contract \w+ (?:inactive|invalid|verified) at \d+\s*)?(?:#.*\s*)?")
+_NO_VERDICT = re.compile(r"\s*(?:Contract .{1,1000} (?:inactive|invalid|verified) at \d+\s*)?(?:#.*\s*)?")
 
 
 class LogError(Error):
@@ -33,11 +36,16 @@ def read_log(path: PathLike, requirements: Iterable[Requirement] = ()) -> Log:
 def parse_log(source: Source, requirements: Iterable[Requirement] = ()) -> Log:
     """Lines may name any of `requirements` by label instead of by id."""
     ids = {requirement.label: requirement.id for requirement in requirements}
+    ids |= {stored_label(label): id for label, id in ids.items() if stored_label(label) not in ids}
+    # A label that is also an id's number is read as that id, since that is what a plain log means by it.
+    numbers = set(map(str, ids.values()))
+    quoted = {label for label in ids if not (label.isascii() and label.isidentifier())} - numbers
     log: Log = {}
     end = 0
     for line in StringIO(source.text):
         end += len(line)
-        if match := _VERDICT.fullmatch(line):
+        match = _ANY_LABEL.fullmatch(line) if quoted else None
+        if match := match if match and match[2] in quoted else _VERDICT.fullmatch(line):
             number, label, step, letter = match.groups()
             if label and label not in ids:
                 raise _bad_line(source, line, end, f"the spec has no requirement labelled `{label}`")

@@ -1,24 +1,27 @@
 """The random search reaches what it is there for, and failures come out small."""
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 
 from mltlkit.common.formula import apply, signal, walk
 from mltlkit.common.operators import Family, Op
 from mltlkit.common.printer import formula_text
+from mltlkit.common.sugar import DEFINITIONS, Definition, Written, spelt_out
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper import random_search
 from mltlkit.harness.hyper.case_strategies import examples
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.minimise import minimise
 from mltlkit.harness.hyper.plan import Batch
-from mltlkit.harness.hyper.subjects import BUILT_IN, BuiltIn
+from mltlkit.harness.hyper.spelling import MEANINGS
+from mltlkit.harness.hyper.subjects import BUILT_IN, BuiltIn, compile_text
 from mltlkit.harness.targets.faults import Fault, Kind
 from mltlkit.harness.targets.settings import Settings
 
 
 def features(case):
-    nodes = list(walk(case.formulas))
+    nodes, text = list(walk(case.formulas)), case.text
     lags = any(node.op.family is Family.FUTURE and node.upper > 128 for node in nodes)
     operators = [{node for node in walk([formula]) if node.temporal} for formula in case.formulas]
     pairs = [node.operands for node in nodes if node.op.arity == 2]
@@ -38,8 +41,9 @@ def features(case):
         **{family: any(node.op.family is family for node in nodes) for family in Family},
         **{
             field: getattr(case.settings, field) != Settings._field_defaults[field]
-            for field in ("cse", "rewrite", "aux", "scq_constant", "float_epsilon")
+            for field in ("cse", "rewrite", "aux", "scq_constant", "float_epsilon", "period", "defines")
         },
+        **{word: word in text for word in ("rise(", "fall(", "changed(", "next(", " W[", "less(", "s]")},
     }
 
 
@@ -62,6 +66,18 @@ def test_the_built_in_tools_pass(hyper):
     assert summary["complete"]
     assert summary["failures"] == 0
     assert summary["cases"] > summary["formulas"] >= 30
+
+
+@pytest.mark.parametrize("sugar", DEFINITIONS)
+def test_a_wrong_expansion_of_a_short_form_is_caught(sugar, monkeypatch):
+    arguments = tuple(map(signal, "pq"[: len(DEFINITIONS[sugar].paths)]))
+    columns = {"p": np.array([1, 1, 0, 0, 1, 0, 0], bool), "q": np.array([0, 0, 0, 1, 0, 0, 0], bool)}
+    case = Case((spelt_out(Written(sugar, arguments, 0, 2), MEANINGS),), Table(columns, np.arange(7)))
+    assert BuiltIn().judge(case) is None
+    compile_text.cache_clear()
+    monkeypatch.setitem(DEFINITIONS, sugar, Definition(lambda _, *operands: apply(Op.NOT, operands[0]), ()))
+    assert BuiltIn().judge(case).kind is Kind.WRONG
+    compile_text.cache_clear()
 
 
 class BlindToOnce(BuiltIn):

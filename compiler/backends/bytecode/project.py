@@ -12,7 +12,7 @@ from mltlkit.common.opcodes import c_sources
 from mltlkit.common.operators import Type
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
-from mltlkit.compiler.backends.c_identifiers import distinct_identifiers, prefix, string_literal
+from mltlkit.compiler.backends.c_identifiers import comment_text, distinct_identifiers, prefix, string_literal
 from mltlkit.compiler.backends.project import Project
 from mltlkit.compiler.backends.provenance import banner
 from mltlkit.compiler.options import Options
@@ -80,7 +80,10 @@ def _constants(specification: Specification, image: Image, name: str) -> tuple[d
     fixed = [f"{name}_{it}".upper() for it in ("ARENA_BYTES", "BYTECODE_BYTES", "REQUIREMENTS", "MONITOR_H")]
     labels = [output.label for output in image.outputs]
     id_names = distinct_identifiers([f"{name}_ID_{label}".upper() for label in labels], fixed)
-    ids = [f"    {id_names[number]} = {number}, /* {label} */" for number, label in enumerate(labels)]
+    ids = [
+        f"    {id_names[number]} = {number}, /* {comment_text(label)} */"
+        for number, label in enumerate(labels)
+    ]
     members = dict.fromkeys(
         (_declared_name(signal), member, value)
         for signal in specification.signals
@@ -102,4 +105,4 @@ def _constants(specification: Specification, image: Image, name: str) -> tuple[d
 
 
 def _declared_name(signal: Signal) -> str:
-    return signal.name.partition("[")[0]
+    return signal.declared_name

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mltlkit.common.errors import Diagnostic, Error
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON, Specification
-from mltlkit.compiler.backends.r2u2.instructions import Assembly, Kind, StreamCode
+from mltlkit.compiler.backends.r2u2.instructions import Assembly, Kind, StreamCode, stored_label
 
 _DEFAULT_COLUMNS = 256
 
@@ -61,7 +61,7 @@ def measure(assembly: Assembly, columns: int, verdicts: list[int]) -> tuple[Boun
             "MAX_AUX_BYTES",
             "Bytes of labels, in a build that prints them",
             1024,
-            sum(len(label.name) + 1 for label in labels),
+            sum(len(stored_label(label.name)) + 1 for label in labels),
             (".h",),
             always_used=False,
         ),

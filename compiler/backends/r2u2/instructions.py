@@ -5,7 +5,9 @@ turns atoms into streams of verdicts; each of its instructions owns the queue th
 """
 
 from enum import IntEnum
+from string import punctuation
 from typing import NamedTuple
+from urllib.parse import quote
 
 from mltlkit.common.operators import Op, Type
 
@@ -159,6 +161,11 @@ class StreamInstruction(NamedTuple):
         return tuple(operand.value for operand in (self.left, self.right) if operand.kind is Kind.STREAM)
 
 
+def stored_label(label: str) -> str:
+    """R2U2's monitors end a label at a space, and read ASCII. The rest is escaped as in a URL: `%20`."""
+    return quote(label, safe=punctuation.replace("%", ""))
+
+
 class Label(NamedTuple):
     """Of a requirement, with its id, or of a contract, with three."""
 
@@ -166,7 +173,7 @@ class Label(NamedTuple):
     ids: tuple[int, ...]
 
     def __str__(self) -> str:
-        return " ".join(["F" if len(self.ids) == 1 else "C", self.name, *map(str, self.ids)])
+        return " ".join(["F" if len(self.ids) == 1 else "C", stored_label(self.name), *map(str, self.ids)])
 
 
 class Assembly(NamedTuple):

@@ -7,6 +7,7 @@ the labels as C strings and another zero byte. There is no checksum.
 
 import re
 from struct import Struct
+from urllib.parse import unquote
 
 from mltlkit.common.errors import BytecodeError
 from mltlkit.common.limits import MAX_NODES
@@ -34,7 +35,7 @@ _MOST_RECORDS = 3 * MAX_NODES  # an instruction may have a queue and an interval
 _INT_VALUE = Struct("<i4xIIB")  # first, second, slot, code
 _FLOAT_VALUE = Struct("<dIIB")
 _STREAM = Struct("<IIIBBB")  # left and right values, index, left and right kinds, code
-_LABEL = re.compile(rb"F (\w+) (\d{1,10})|C (\w+) (\d{1,10} \d{1,10} \d{1,10})")
+_LABEL = re.compile(rb"F ([!-~]+) (\d{1,10})|C ([!-~]+) (\d{1,10} \d{1,10} \d{1,10})")
 
 
 def pack(assembly: Assembly) -> bytes:
@@ -154,8 +155,8 @@ def _unpack_labels(tail: bytes) -> list[Label]:
     labels: list[Label] = []
     for text in tail[:-2].split(b"\0") if tail != _NO_LABELS else ():
         match = _LABEL.fullmatch(text)
-        if match is None:
+        name = unquote((match[1] or match[3]).decode()) if match else ""
+        if match is None or not name.isprintable():
             raise damaged(f"label {len(labels)} cannot be read")
-        name, ids = match[1] or match[3], match[2] or match[4]
-        labels.append(Label(name.decode(), tuple(map(int, ids.split()))))
+        labels.append(Label(name, tuple(map(int, (match[2] or match[4]).split()))))
     return labels

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mltlkit.analysis.explain.claims import Claim, Fact, Reading, Remark
 from mltlkit.analysis.explain.junctions import is_link
 from mltlkit.analysis.explain.steps import Steps
-from mltlkit.common.formula import Formula, Value
+from mltlkit.common.formula import Formula, Sugar, Value
 from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.report.wording import node_text, printable, stretch_text
 
@@ -23,6 +23,7 @@ _REMARKS = {
     Remark.IN_ORDER: "its operands settle step {first}, but verdicts come in order: it waits for step {step}",
     Remark.CERTAIN: "no further row can change this, though a monitor is still waiting at step {step}",
 }
+_EDGE_REMARKS = {Remark.FIRST_ROW: "the first row has no row before it, so nothing changes there"}
 
 
 class Line(NamedTuple):
@@ -56,10 +57,17 @@ class Outliner:
             shown.add(claim)
 
     def _details(self, claim: Claim) -> list[str]:
-        facts = {"epsilon": self._epsilon, "first": claim.fact.steps.first}
-        remarks = [_REMARKS[remark].format(step=step, **facts) for remark, step in claim.remarks.items()]
-        readings = [each for each in claim.readings if (each.node.name, each.low) not in self._enum_members]
-        return [*(self._reading(reading, claim.fact) for reading in readings), *remarks]
+        readings, remarks = [], []
+        for part in _with_unwritten_parts(claim):
+            facts = {"epsilon": self._epsilon, "first": part.fact.steps.first}
+            wording = _REMARKS | (_EDGE_REMARKS if part.fact.node.sugar else {})
+            remarks += [wording[remark].format(step=step, **facts) for remark, step in part.remarks.items()]
+            readings += [
+                self._reading(each, claim.fact)
+                for each in part.readings
+                if (each.node.name, each.low) not in self._enum_members and each.node.sugar is not Sugar.PART
+            ]
+        return [*readings, *dict.fromkeys(remarks)]
 
     def _reading(self, reading: Reading, fact: Fact) -> str:
         node = reading.node
@@ -81,7 +89,8 @@ def explanation_text(specification: Specification, requirement: Requirement, roo
     else:
         heading = f"{requirement.label} is {VERDICTS[value]}"
     place = f" ({printable(requirement.span.place)})" if requirement.span else ""
-    lines = [f"{heading} {steps_text(steps)}{place}", ""]
+    description = [printable(requirement.description)] if requirement.description else []
+    lines = [f"{heading} {steps_text(steps)}{place}", *description, ""]
     for line in Outliner(specification).lines(root):
         indent = "  " * min(line.depth, _DEEPEST_INDENT)
         level = f"[level {line.depth}] " if line.depth > _DEEPEST_INDENT else ""
@@ -104,17 +113,27 @@ def _defined(node: Formula) -> str:
     return f"{node.name} := {node_text(node)}" if node.name else node_text(node)
 
 
+def _with_unwritten_parts(claim: Claim) -> list[Claim]:
+    """The nodes inside `rise(p)` and the like take no lines, so their details go under the short form."""
+    parts = [claim]
+    for part in parts:
+        parts += [cause for cause in part.causes if cause.fact.node.sugar is Sugar.PART]
+    return parts
+
+
 def _flattened(claim: Claim, shown: set[Claim]) -> list[Claim]:
-    """The causes, with each link of a chain replaced by its own."""
+    """The causes, with each link of a chain, and each part of a short form, replaced by its own."""
     outer = claim.fact
     causes = []
     pending = claim.causes[::-1]
     while pending:
         cause = pending.pop()
         chained = is_link(outer.node, cause.fact.node)
-        if chained and cause.fact.value is outer.value and not cause.remarks and cause not in shown:
+        if cause.fact.node.sugar is Sugar.PART:
+            pending += reversed(cause.causes)
+        elif chained and cause.fact.value is outer.value and not cause.remarks and cause not in shown:
             shown.add(cause)
             pending += reversed(cause.causes)
         else:
             causes.append(cause)
-    return causes
+    return list(dict.fromkeys(causes))

@@ -57,15 +57,20 @@ def _mutant_line(score: MutantScore) -> str:
 
 
 def _section(title: str, items: Sequence[str]) -> Iterator[str]:
-    """Items hold only the language's own characters. In a fence, none of those is markup."""
+    """In a fence, nothing is markup. It is longer than any run of backticks in a quoted label."""
     if items:
-        yield from ("", f"## {title}", "", "```text", *items[:_MAX_LISTED])
+        fence = "`" * max(3, _longest_ticks(" ".join(items)) + 1)
+        yield from ("", f"## {title}", "", f"{fence}text", *items[:_MAX_LISTED])
         if len(items) > _MAX_LISTED:
             yield f"and {len(items) - _MAX_LISTED} more"
-        yield "```"
+        yield fence
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def _code(text: str) -> str:
     text = printable(text)
-    ticks = max(map(len, re.findall("`+", text)), default=0)
+    ticks = _longest_ticks(text)
     return f"{'`' * (ticks + 1)} {text} {'`' * (ticks + 1)}" if ticks else f"`{text}`"

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from mltlkit.analysis.gen.goals import Category, is_condition, moved_intervals
 from mltlkit.analysis.solving.formulas import negated
 from mltlkit.analysis.solving.naming import text_of
-from mltlkit.common.formula import Formula, constant, walk
+from mltlkit.common.formula import Formula, Sugar, apply, constant, walk
 from mltlkit.common.formula_tools import substituted
 from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.sugar import Written, as_written, spelt_out
 
 _DROPPABLE = (Op.NOT, Op.NEG, Op.ABS, Op.SQRT, Op.BIT_NOT, Op.PREV)
 _ORDERED = (Op.IMPLIES, Op.UNTIL, Op.RELEASE, Op.SINCE, Op.TRIGGER, Op.SUB, Op.DIV)
@@ -27,7 +28,11 @@ class Mutant(NamedTuple):
 
 def mutants(root: Formula) -> Iterator[Mutant]:
     for node in walk([root]):
-        for category, replacements in (Category.ATOMS, _restructured(node)), (Category.EDGE, _nudged(node)):
+        if node.sugar is Sugar.PART:
+            continue  # the author did not write it, so cannot have slipped in it
+        written = as_written(node)
+        restructured = _other_short_forms(node, written) if written else _restructured(node)
+        for category, replacements in (Category.ATOMS, restructured), (Category.EDGE, _nudged(node)):
             yield from (Mutant(substituted(root, node, new), node, new, category) for new in replacements)
 
 
@@ -40,6 +45,20 @@ def _restructured(node: Formula) -> Iterator[Formula]:
         yield replace(node, operands=node.operands[::-1])
     if node.op.family is not Family.COMPARISON:
         yield from _with_kin(node)
+
+
+def _other_short_forms(node: Formula, written: Written) -> Iterator[Formula]:
+    if written.sugar is Sugar.WEAK_UNTIL:
+        yield apply(Op.UNTIL, *written.arguments, lower=written.lower, upper=written.upper)
+        yield spelt_out(written._replace(arguments=written.arguments[::-1]))
+        return
+    (argument,) = written.arguments
+    if argument.type is Type.BOOL:
+        yield argument
+    if node.is_edge:
+        yield from (constant(True), constant(False), negated(node))
+        edges = (Sugar.RISE, Sugar.FALL, Sugar.CHANGED) if argument.type is Type.BOOL else ()
+        yield from (spelt_out(written._replace(sugar=edge)) for edge in edges if edge is not written.sugar)
 
 
 def _nudged(node: Formula) -> Iterator[Formula]:

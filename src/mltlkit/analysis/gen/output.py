@@ -17,7 +17,7 @@ from mltlkit.common.specification import Specification
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.suites.cases import DATA_FOLDERS, SUITE_FOLDER, Expect
-from mltlkit.harness.suites.writing import NewFile, NewTest, suite_files
+from mltlkit.harness.suites.writing import NewFile, NewTest, standalone, suite_files
 from mltlkit.harness.targets.logs import log_of, log_text
 from mltlkit.harness.targets.settings import Settings
 
@@ -28,7 +28,7 @@ class Destination:
     """Refuses at once a folder that is sure to clash, so that no solving is wasted."""
 
     def __init__(self, root: Path, spec: Path, categories: Collection[Category], pytest: bool) -> None:
-        self._root, self._spec = root, spec
+        self._root, self._spec = root, standalone(spec)
         self._spec_copy = f"{DATA_FOLDERS['mltl'][0]}/{spec.name}"
         self._pytest_file = "test_" + re.sub(r"\W", "_", spec.stem) + ".py" if pytest else None
         if lexists(root) and not root.is_dir():
@@ -50,7 +50,8 @@ class Destination:
     def _still_to_write(self, names: list[str]) -> list[str]:
         """All but a copy of the spec that is there already."""
         copy = self._root / self._spec_copy
-        if copy.is_file() and read_bytes(copy) == read_bytes(self._spec):
+        content = self._spec.text.encode() if isinstance(self._spec, NewFile) else read_bytes(self._spec)
+        if copy.is_file() and read_bytes(copy) == content:
             names = [name for name in names if name != self._spec_copy]
         for name in names:
             if lexists(self._root / name):
@@ -68,7 +69,9 @@ class Destination:
             place = f"{trace.name}:{bad.line}:"
             yield NewTest(bad.name, self._spec, trace, None, settings, Expect.TRACE_ERROR, place, bad.fault)
         for number, test in enumerate((test for test in plan.tests if test.category is category), 1):
-            name = f"{number:03}_{test.subject.strip('_')[:_MAX_SUBJECT]}"
+            # A quoted label may hold anything, and this must be a file's name on every system.
+            subject = re.sub(r"[^\w-]+", "_", test.subject, flags=re.ASCII).strip("_")
+            name = f"{number:03}_{subject[:_MAX_SUBJECT] or 'requirement'}"
             table = test.table
             columns = table.columns or {SPARE_COLUMN: np.zeros(table.rows, np.int32)}
             trace = NewFile(f"{category.value}_{name}.csv", Table(columns, table.ends).to_csv())
