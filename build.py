@@ -5,6 +5,7 @@ integer macros. Private headers live in `core/` and in the folders under `host/`
 """
 
 import re
+import sysconfig
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from cffi import FFI
 
 ROOT = Path(__file__).resolve().parent
 FOLDERS = ["monitor_c/include", "monitor_c/host"]
-FLAGS = ["-std=c99", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fvisibility=hidden"]
+# No compiler may fuse a multiplication with an addition: that rounds once where the rules round twice.
+GCC_FLAGS = ["-std=c99", "-O3", "-Wall", "-Wextra", "-ffp-contract=off", "-fvisibility=hidden"]
+MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise", "/utf-8", "/D_CRT_SECURE_NO_WARNINGS"]
+WITH_MSVC = sysconfig.get_platform().startswith("win")  # a Python built with mingw says "mingw"
 FEATURES = ["MLTL_WITH_SQRT", "MLTL_WITH_POW", "MLTL_WITH_FMOD", "MLTL_WITH_TRIG", "MLTL_WITH_EXP"]
 
 
@@ -46,8 +50,8 @@ ffibuilder.set_source(
     depends=files("monitor_c/**/*.h"),
     include_dirs=FOLDERS,
     define_macros=[(feature, "1") for feature in FEATURES],
-    extra_compile_args=FLAGS,
-    libraries=["m"],
+    extra_compile_args=MSVC_FLAGS if WITH_MSVC else GCC_FLAGS,
+    libraries=[] if WITH_MSVC else ["m"],
 )
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ jobs:
       MISSION_TIME: ${{ inputs.mission-time }}
       OUT: ${{ inputs.out }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install .
@@ -53,5 +53,7 @@ jobs:
           git -c user.name="github-actions[bot]" \
             -c user.email="41898282+github-actions[bot]@users.noreply.github.com" commit --message "$title"
           git push origin "$branch"
+          printf '\nThe tests do not start on this pull request by themselves: close and reopen it.\n' \
+            >> "$RUNNER_TEMP/summary.md"
           gh pr create --base "$GITHUB_REF_NAME" --head "$branch" --title "$title" \
             --body-file "$RUNNER_TEMP/summary.md"

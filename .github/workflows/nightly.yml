@@ -31,8 +31,8 @@ jobs:
       SHARD: ${{ matrix.shard }}/4
       SEED: ${{ inputs.seed || github.run_number }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install .
@@ -40,7 +40,7 @@ jobs:
         run: >-
           mltlkit hyper --depth 2 --atoms 2 --max-bound 1 --steps 6
           --examples 100000 --seed "$SEED" --shard "$SHARD"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure() || cancelled()
         with:
           name: counterexamples-${{ matrix.word-bits }}-bit-${{ matrix.shard }}
@@ -51,8 +51,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install . setuptools
@@ -62,15 +62,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: sudo apt-get update && sudo apt-get install --yes clang libclang-rt-dev
       - run: pip install .
       - name: The bytecode loader and the CSV reader, ten minutes each
         run: make --keep-going -C monitor_c fuzz FUZZ_SECONDS=600
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: libfuzzer-findings
@@ -84,8 +84,8 @@ jobs:
     env:
       MLTLKIT_TEST_EFFORT: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install ".[test]"
@@ -101,8 +101,8 @@ jobs:
     env:
       MLTLKIT_TEST_EFFORT: 10
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install ".[test]"
