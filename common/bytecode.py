@@ -40,7 +40,10 @@ class _Strings:
 def format_version(image: Image) -> int:
     """The oldest version that can hold the image, so that as many monitors as possible can load it."""
     signals = [signal for signal, _ in image.inputs]
-    if image.period or any(signal.type not in _VERSION_1_TYPES for signal in signals):
+    if image.period_ns or any(
+        signal.initial is not None or signal.age_of or signal.type not in _VERSION_1_TYPES
+        for signal in signals
+    ):
         return 2
     opcodes = [each.opcode for each in image.instructions] + [each.opcode for each in image.streams]
     return max((opcode.version for opcode in opcodes), default=1)
@@ -60,7 +63,7 @@ def encode(image: Image) -> bytes:
     counts = [*map(len, tables), len(strings.data), *(image.registers[file] for file in REGISTER_FILES)]
     body = _HEADER.pack(*counts, image.float_epsilon) + b"".join(map(_packed, tables)) + strings.data
     if version > 1:
-        body += _ANNEX.pack(image.period or 0, len(aged)) + _details(inputs) + _packed(aged)
+        body += _ANNEX.pack(image.period_ns or 0, len(aged)) + _details(inputs) + _packed(aged)
     return _sealed(body, version)
 
 
@@ -97,11 +100,24 @@ def _packed(table: list[Record]) -> bytes:
 
 
 def _with_aged(inputs: Sequence[Input]) -> list[Input]:
-    return list(inputs)
+    """The inputs, then the signals of which only the age is read. Those have no register."""
+    by_name = {each.signal.name: each for each in inputs}
+    for signal, _ in inputs:
+        if signal.age_of:
+            by_name.setdefault(signal.age_of.name, Input(signal.age_of, 0))
+    return list(by_name.values())
 
 
 def _details(inputs: list[Input]) -> bytes:
-    return _DETAILS.pack(NO_SIGNAL, False, b"") * len(inputs)
+    index_of = {each.signal.name: index for index, each in enumerate(inputs)}
+    return b"".join(
+        _DETAILS.pack(
+            index_of[signal.age_of.name] if signal.age_of else NO_SIGNAL,
+            signal.initial is not None,
+            b"" if signal.initial is None else signal.type.pack(signal.initial),
+        )
+        for signal, _ in inputs
+    )
 
 
 def _place(signal: Signal) -> tuple[str, int, int]:

@@ -46,4 +46,4 @@ class Image(NamedTuple):
     streams: tuple[Stream, ...]
     outputs: tuple[Output, ...]  # in the order of their ids
     float_epsilon: float
-    period: int | None = None  # in nanoseconds
+    period_ns: int | None = None

@@ -62,7 +62,7 @@ class Program:
         return tuple(map(self._signal, range(lib.mltl_signal_count(self.code))))
 
     @property
-    def period(self) -> int | None:
+    def period_ns(self) -> int | None:
         """The time between steps in nanoseconds, if the specification states it."""
         return int(lib.mltl_period_ns(self.code)) or None
 
@@ -70,7 +70,9 @@ class Program:
         stored = lib.mltl_signal_at(self.code, index)
         members = [lib.mltl_member_at(self.code, stored.first_member + n) for n in range(stored.member_count)]
         name, header = c_text(stored.name), c_text(stored.header)
-        kind = _TYPES[stored.type]
+        kind, bits = _TYPES[stored.type], ffi.new("uint64_t *")
+        has_initial = lib.mltl_initial_value(self.code, index, bits)
+        age_of = lib.mltl_age_of(self.code, index)
         return Signal(
             name,
             kind,
@@ -78,4 +80,6 @@ class Program:
             Binding(stored.binding),
             None if stored.column == lib.MLTL_NO_COLUMN else stored.column,
             None if header == name else header,
+            initial=kind.unpack(bits[0].to_bytes(8, "little")[: kind.size]) if has_initial else None,
+            age_of=None if age_of == lib.MLTL_NO_SIGNAL else self._signal(age_of),
         )

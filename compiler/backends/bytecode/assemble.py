@@ -47,6 +47,7 @@ def assemble(specification: Specification, graph: Graph, options: Options) -> Im
         tuple(streams),
         tuple(outputs),
         specification.float_epsilon,
+        specification.period_ns,
     )
     if stream_nodes:
         largest = max(stream_nodes, key=backlog.__getitem__)
