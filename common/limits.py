@@ -7,6 +7,8 @@ MAX_NESTING = 1_000
 MAX_NODES = 100_000
 MAX_COUNTED_ELEMENTS = 65_535  # out of the front end's reach, where each element costs two nodes
 MAX_ARENA_BYTES = 1 << 30
+MAX_FPGA_MEMORY_BITS = 1 << 24
+MAX_FPGA_PIPELINE_BITS = 1 << 20
 
 # The front end's own, which keep a refusal quick. Nodes are counted as aggregators are unrolled.
 MAX_SPEC_BYTES = 4 << 20

@@ -10,7 +10,14 @@ from mltlkit.harness.targets.target import Target
 
 BYTECODE = "bytecode"
 
-COMPILED: dict[tuple[str, str], Callable[[], Target]] = {}
+
+def _verilog() -> Target:
+    from mltlkit.harness.targets.verilog import VerilogTarget
+
+    return VerilogTarget()
+
+
+COMPILED: dict[tuple[str, str], Callable[[], Target]] = {("verilog", "verilog"): _verilog}
 """By back end and monitor: the targets that build a program for each spec. Each loads its module itself."""
 
 BACKEND_NAMES = list(dict.fromkeys([BYTECODE, *(backend for backend, _ in COMPILED)]))
