@@ -1,5 +1,6 @@
 """What a reader needs to know about verdicts that differ from the oracle's."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +15,7 @@ from mltlkit.harness.targets.logs import Log
 
 DIFF_FILE = "verdicts.diff"
 _MOST_DESCRIBED = 5
+_LABEL = re.compile(r'(?:"[^"]*")*[^:]*:')
 
 
 class Mismatch(NamedTuple):
@@ -56,7 +58,7 @@ def _describe(case: Case, specification: Specification, found: list[Difference])
     if first.id < len(specification.requirements):
         requirement = specification.requirements[first.id]
         label, text = requirement.label, requirement.span.text if requirement.span else ""
-        text = text.partition(":")[2] if requirement.name else text
+        text = _LABEL.sub("", text, count=1) if requirement.name else text
     steps = sum(difference.last - difference.first + 1 for difference in found)
     with case.source(specification) as source:
         return Mismatch(first, steps, label, text, *source.lines_around(first.first))

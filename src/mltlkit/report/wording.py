@@ -38,7 +38,7 @@ def node_text(node: Formula, width: int = FORMULA_WIDTH) -> str:
         return shortened(formula_text(node), width)
     # Every link of a long chain spans most of it, so only the start is looked at.
     start = node.span._replace(end=min(node.span.end, node.span.start + 20 * width))
-    text = " ".join(_COMMENT.sub("", start.text).split())
+    text = " ".join(_COMMENT.sub("", start.text_with_arguments).split())
     return shortened(text if start == node.span else f"{text} ...", width)
 
 
