@@ -1,12 +1,13 @@
 """Reads the items of a .c2po file, and picks itself up after a syntax error."""
 
+import re
 from itertools import pairwise
 
 from lark import Token, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from mltlkit.common.durations import UNIT_NAMES
-from mltlkit.common.source import Source
+from mltlkit.common.source import Source, Span
 from mltlkit.common.suggestions import near_names, suggestion
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.grammar import (
@@ -40,6 +41,7 @@ _DIRECTIVES = {
     "PERIOD": (("DURATION",), "10ms"),
     "EPSILON": (("INT", "FLOAT"), "0.001"),
 }
+_LOOSE_LABEL = re.compile(r"(\w[\w./-]{0,80}) ?:(?!=)")
 _LITERALS = ("STRING", "DURATION", "INT", "FLOAT")
 
 
@@ -208,7 +210,12 @@ class _Reader:
         previous = self.tokens[index - 1] if index > self.position else None
         # A letter from outside ASCII comes back with every use of its name.
         cause = str(token) if token.type == "STRAY" and token.isalpha() else None
-        self.diagnostics.report(token.value, complaint(token, previous, acceptable), cause)
+        if label := self._unquoted_label(token):
+            self.diagnostics.report(
+                label, f'a label that is no plain name needs quotes; write "{label.text}"'
+            )
+        else:
+            self.diagnostics.report(token.value, complaint(token, previous, acceptable), cause)
         depth = sum(NESTING.get(passed.type, 0) for passed in self.tokens[self.position : index])
         while (token := self.tokens[index]).type not in _BOUNDARIES:
             index += 1
@@ -217,6 +224,14 @@ class _Reader:
             if token == ";" and (depth <= 0 or (self.rule != "struct" and self._starts_line(index))):
                 break
         return self._skip_to(index)
+
+    def _unquoted_label(self, unexpected: Token) -> Span | None:
+        """One such as `SYS-012:`, if that is what the item starts with and where it went wrong."""
+        first: Span = self.tokens[self.position].value
+        match = _LOOSE_LABEL.match(first.source.text, first.start) if self.rule == "requirement" else None
+        if match is None or match.end() <= unexpected.value.start:
+            return None
+        return first._replace(end=match.end(1))
 
     def _outside_sections(self) -> BrokenItem | None:
         if self._misspelt_section():
