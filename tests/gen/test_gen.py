@@ -8,9 +8,9 @@ from mltlkit.analysis.gen.goals import Category
 from mltlkit.analysis.gen.mutants import mutants
 from mltlkit.analysis.gen.output import Destination
 from mltlkit.analysis.gen.planning import plan_tests
-from mltlkit.analysis.solving.formulas import interned
 from mltlkit.api.loading import compile_program
 from mltlkit.common.errors import Error
+from mltlkit.common.formula_tools import interned
 from mltlkit.common.source import Source
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
@@ -85,7 +85,7 @@ def test_the_monitor_fails_on_as_many_mutants_as_the_summary_says(categories):
     (requirement,) = specification.requirements
     oracles = [(test.table, log_of(oracle_runs(specification, test.table))) for test in plan.tests]
     killed = []
-    for mutant in mutants(interned(requirement.formula)):
+    for mutant in mutants(*interned([requirement.formula])):
         changed = replace(specification, requirements=(replace(requirement, formula=mutant.formula),))
         program = compile_program(changed, "mutant")
         killed.append(

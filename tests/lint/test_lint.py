@@ -1,11 +1,14 @@
 import pytest
 
 from mltlkit.analysis.lint import lint
+from mltlkit.analysis.lint.contradictions import contradictions
 from mltlkit.analysis.lint.findings import Kind
+from mltlkit.analysis.solving.search import Search
 from mltlkit.common.source import Source
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import parse_specification, read_specification
 from support.places import outside, run
+from support.random_specs import EFFORT
 
 INPUTS = "INPUT p, q, r: bool; n: int; x: float; "
 
@@ -67,6 +70,10 @@ SAME_STEP = "contradict each other: they never all hold at the same step"
             ["a and b contradict each other: every trace that reaches step 0 violates one of them"],
         ),
         (
+            "a: TAU == 0 -> p; b: G[0,2000] !p;",
+            ["a and b contradict each other: every trace that reaches step 2,000 violates one of them"],
+        ),
+        (
             "a: TAU > 90000 -> p; b: !p;",
             ["a and b contradict each other: every trace that reaches step 90,001 violates one of them"],
         ),
@@ -116,6 +123,7 @@ def test_flight_specifications():
         ("a0 -> F[0,3] a1", 0, "no findings\n"),
         ("a0 & !a0", 1, "s.mltl:1:1: warning: __f0__ can never hold [never-holds]\n"),
         ("G[0,4000000000] a0 & F[0,4000000000] !a0", 1, "0 findings, 1 unknown\n"),
+        ("!H[0,5] a0", 0, "no findings, 1 note\n"),
         ("a0 &", 2, ""),
     ],
 )
@@ -123,3 +131,102 @@ def test_command(tmp_path, text, status, shown):
     (tmp_path / "s.mltl").write_text(text + "\n")
     result = run("mltlkit", "lint", "s.mltl", cwd=tmp_path)
     assert result.returncode == status and shown in result.stdout and "Traceback" not in result.stderr
+
+
+FORBID = "once that fires, one of them is violated"
+
+
+@pytest.mark.parametrize(
+    ("requirements", "messages"),
+    [
+        (
+            "ok: G[0,20] (n > TAU); bad: m >= 0 && m + TAU < 5 && m < 9;",
+            ["bad cannot keep holding: every trace that reaches step 5 violates it"],
+        ),
+        (
+            "ok: G[0,20] (n > TAU); bad: m >= 0 && m < 3 && m > TAU;",
+            ["bad cannot keep holding: every trace that reaches step 5 violates it"],
+        ),
+        (
+            "a: n > prev(0, n); b: n < 3; ok: G[0,20] (n > -5);",
+            ["a and b contradict each other: every trace that reaches step 5 violates one of them"],
+        ),
+    ],
+)
+def test_a_long_window_does_not_bring_the_blame_on_its_requirement(requirements, messages):
+    assert findings(f"{INPUTS} m: int; FTSPEC {requirements}") == messages
+
+
+@pytest.mark.parametrize(
+    ("requirements", "message"),
+    [
+        ("a: p -> q; b: p -> !q;", f"a and b together forbid `p`: {FORBID}"),
+        ("a: p => q; b: p => !q; c: r -> q;", f"a and b together forbid `p`: {FORBID}"),
+        ("a: G[2,5] (p -> q); b: G[2,5] (p -> !q);", f"a and b together forbid `p`: {FORBID}"),
+        ("a: p -> G[0,50] q; b: p -> F[10,20] !q;", f"a and b together forbid `p`: {FORBID}"),
+        ("a: n > 5 -> x > 2.0; b: n > 1 -> x < 1.0;", f"a and b together forbid `n > 5`: {FORBID}"),
+        ("a: p -> O[1,3] q; b: !q;", f"a and b together forbid `p`: {FORBID}"),
+        ("a: p -> F[0,9] q; b: !q;", f"a and b together forbid `p`: {FORBID}"),
+        ("a: n > 5 -> n < 3;", "a forbids its own trigger `n > 5`: once that fires, it is violated"),
+        ("never: !p; fallback: p -> F[0,5] q;", None),
+        ("a: p -> q; b: r -> !q;", None),
+        ("a: p -> false;", None),
+        ("a: p -> G[1,5] !p;", None),
+    ],
+)
+def test_conflicts_under_a_trigger(requirements, message):
+    assert findings(f"{INPUTS} FTSPEC {requirements}") == ([message] if message else [])
+
+
+SUMS = [("int", "g == a + w"), ("int", "G[0,900] g == a + w"), ("float", "g == a + w")]
+
+
+@pytest.mark.parametrize(("kind", "last"), SUMS[: 1 + EFFORT])
+def test_a_small_conflict_in_a_large_specification(kind, last):
+    others = "".join(
+        f"s{i % 9} && a > {i} -> F[{i},{400 + 7 * i}] (G[0,90] g + w < {900 + i} || !s{(i + 1) % 9});"
+        for i in range(53)
+    )
+    text = f"""INPUT a, g, w: {kind}; s0, s1, s2, s3, s4, s5, s6, s7, s8: bool;
+    FTSPEC {others} one: TAU == 0 -> a == 120; two: TAU == 0 -> w == 10; three: a == g; four: {last};"""
+    specification = parse_specification(Source("t.c2po", text))
+    found = next(contradictions(specification.requirements, Search(specification.float_epsilon, 20)))
+    # Ints conflict whatever a is. A float a could be so large that adding 10 leaves it as it was.
+    assert found.message.startswith(f"{'one, ' * (kind == 'float')}two, three and four contradict")
+
+
+@pytest.mark.parametrize(
+    ("requirement", "guarded"),
+    [
+        ("!H[0,200] p", "H[0,200] p && O[200,200] true"),
+        ("H[0,9] p -> q", "H[0,9] p && O[9,9] true"),
+        ("O[0,9] !p", "O[9,9] true -> O[0,9] !p"),
+        ("!(H[0,200] p && O[200,200] true)", None),
+        ("TAU >= 200 -> !H[0,200] p", None),
+        ("q -> H[0,9] p", None),
+        ("H[1,1] false -> p", None),
+    ],
+)
+def test_a_past_window_that_is_cut_at_the_start(requirement, guarded):
+    shown = [message.partition("write ")[2] for message in findings(f"{INPUTS} FTSPEC {requirement};")]
+    assert shown == ([f"`({guarded})` in its place"] if guarded else [])
+
+
+SQUARES = "".join(f"d{index + 1} := d{index} * d{index};" for index in range(40))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "INPUT n: int; FTSPEC n pow TAU > 5;",
+        "INPUT n: int; FTSPEC G[0,50000] (n pow TAU > 5 && n pow 2147483647 < 5);",
+        f"INPUT d0: int; DEFINE {SQUARES} FTSPEC d40 > 5;",
+        f"INPUT d0: float; DEFINE {SQUARES} FTSPEC d40 > 5.0;",
+        "INPUT v: bool[3000]; FTSPEC foratleast(b: v, 1500)(F[0,50] b);",
+    ],
+    ids=["power", "many powers", "int squares", "float squares", "counting"],
+)
+def test_building_a_question_stays_inside_the_limits(tmp_path, text):
+    (tmp_path / "s.c2po").write_text(text)
+    result = run("mltlkit", "lint", "s.c2po", "--timeout", "0.5", cwd=tmp_path)
+    assert result.returncode in (0, 1) and not result.stderr and "memory" not in result.stdout

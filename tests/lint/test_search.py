@@ -74,7 +74,7 @@ def find(text, epsilon=1e-5, timeout=60):
     "text",
     [
         "!(x > 1.0 || x <= 1.0)",  # NaN
-        "x != x && x > 0.0",  # infinity
+        "x - x != 0.0 && x > 0.0",  # infinity
         "x > 1.0 && x <= 1.0",  # within the epsilon
         "x > 1.0 && x < 1e300 && !(x + 1.0 > x)",  # rounding
         "n > 0 && n + 1 < 0",

@@ -97,7 +97,9 @@ def command(**given: Any) -> None:
             return
         files, text = ({}, "") if arguments.check_only else _compile(specification, arguments)
         gc.freeze()  # or Python would search all that was imported and built as it exits
-    findings = _findings(specification, arguments.smt_max_time) if arguments.check_sat else ""
+    findings, failed = (
+        _findings(specification, arguments.smt_max_time) if arguments.check_sat else ("", False)
+    )
     if not arguments.compile_only:
         _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.options.map))
         write_files(files)
@@ -105,6 +107,7 @@ def command(**given: Any) -> None:
         click.echo(text, nl=False)
     if findings:
         click.echo(findings, err=True)
+    if failed:
         raise click.exceptions.Exit(EXIT_FINDING)
 
 
@@ -149,14 +152,16 @@ def _compile(specification: Specification, arguments: _Arguments) -> tuple[dict[
     return files, binary.listing
 
 
-def _findings(specification: Specification, timeout: float | None) -> str:
+def _findings(specification: Specification, timeout: float | None) -> tuple[str, bool]:
+    """Lint's text, and whether it holds more than notes."""
     from mltlkit.analysis.lint import lint
+    from mltlkit.analysis.lint.findings import fails
     from mltlkit.cli.solver import interruptible
     from mltlkit.report.lint import lint_text
 
     with interruptible():
         findings = lint(specification) if timeout is None else lint(specification, timeout)
-    return lint_text(findings) if findings else ""
+    return lint_text(findings) if findings else "", fails(findings)
 
 
 def _refuse_overwriting(outputs: Iterable[str], inputs: Sequence[PathLike | None]) -> None:

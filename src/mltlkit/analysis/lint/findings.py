@@ -1,5 +1,6 @@
 """What lint reports."""
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
@@ -11,14 +12,25 @@ class Kind(Enum):
     NEVER_FAILS = "never-fails"
     DEAD_TRIGGER = "dead-trigger"
     CONTRADICTION = "contradiction"
+    FORBIDDEN_TRIGGER = "forbidden-trigger"
     UNUSED_INPUT = "unused-input"
     UNUSED_DEFINE = "unused-define"
     DUPLICATE_DEFINE = "duplicate-define"
     CHAINED_IMPLICATION = "chained-implication"
     UNKNOWN = "unknown"
+    CUT_WINDOW = "cut-window"
+    UNSETTLED_TRIGGER = "unsettled-trigger"
+
+
+# Worth a look, but no proof of a mistake: they leave the exit status 0.
+NOTES = frozenset({Kind.CUT_WINDOW, Kind.UNSETTLED_TRIGGER})
 
 
 class Finding(NamedTuple):
     kind: Kind
     message: str
     span: Span | None
+
+
+def fails(findings: Iterable[Finding]) -> bool:
+    return any(finding.kind not in NOTES for finding in findings)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from mltlkit.analysis.lint.conflicts import related_groups
 from mltlkit.analysis.lint.contradictions import contradictions, self_contradiction
+from mltlkit.analysis.lint.cut_windows import cut_windows
 from mltlkit.analysis.lint.findings import Finding, Kind
+from mltlkit.analysis.lint.forbidden_triggers import forbidden_triggers
 from mltlkit.analysis.solving.formulas import negated
 from mltlkit.analysis.solving.naming import obligations, text_of, title_of
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown
@@ -14,17 +17,22 @@ from mltlkit.common.specification import Requirement, Role, Specification
 
 
 def meaning_findings(specification: Specification, search: Search) -> Iterator[Finding]:
-    satisfiable = []
+    able, faultless = [], set()
     for requirement in obligations(specification):
         findings = list(_alone(requirement, search)) or list(self_contradiction(requirement, search))
-        yield from findings
-        if not any(finding.kind is Kind.NEVER_HOLDS for finding in findings):
-            satisfiable.append(requirement)
+        if not any(finding.kind in (Kind.NEVER_HOLDS, Kind.CONTRADICTION) for finding in findings):
+            able.append(requirement)
         if requirement.role is Role.VALID and not findings:
             verified = specification.requirements[requirement.id + 1].formula
             subject = f"the contract {requirement.name}"
-            yield from _check(search, verified, Kind.NEVER_HOLDS, subject, "be verified", requirement.span)
-    yield from contradictions(satisfiable, search)
+            findings += _check(search, verified, Kind.NEVER_HOLDS, subject, "be verified", requirement.span)
+        if not findings:
+            faultless.add(requirement.id)
+        yield from findings or cut_windows(requirement, search)
+    for group in related_groups(able):
+        findings = list(contradictions(group, search)) if len(group) > 1 else []
+        sound = tuple(member for member in group if member.id in faultless)
+        yield from findings or forbidden_triggers(sound, search)
 
 
 def _alone(requirement: Requirement, search: Search) -> Iterator[Finding]:

@@ -6,17 +6,21 @@ throughout, so running out of models is a proof.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import z3
 
 from mltlkit.analysis.reach import reach
-from mltlkit.analysis.solving.budget import Budget
+from mltlkit.analysis.solving.budget import Budget, GaveUp
 from mltlkit.analysis.solving.formulas import conjunction, independent_groups, inputs_of
 from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
 from mltlkit.common.formula import Formula, signal
 from mltlkit.common.operators import Op, Type
 from mltlkit.harness.semantics.bits import Term, all_of, as_term, negation
+
+_QUICK_EFFORT = 1_000_000  # in z3's own units of work: a fraction of a second
+_SMALL_CORE = 6  # literals, which are not worth shrinking
 
 _Mix = tuple[tuple[Formula, bool], ...]
 
@@ -110,13 +114,30 @@ class _RowCheck:
         literals = [
             as_term(_literal(self._exact.column(self._meanings[atom])[row], value)) for atom, value in mix
         ]
-        # Not kept: a solver takes a megabyte, and an array may need thousands of checks.
-        solver = z3.SimpleSolver()
-        solver.set("core.minimize", True)
-        if self._budget.satisfiable(solver, literals):
-            return ()
-        core = {literal.get_id() for literal in solver.unsat_core()}
+        core = {literal.get_id() for literal in _core(literals, self._budget)}
         return tuple(pair for pair, literal in zip(mix, literals, strict=True) if literal.get_id() in core)
+
+
+def _core(literals: list[Term], budget: Budget) -> list[Term]:
+    """Some that cannot be true together, or none if all can."""
+    # Not kept: a solver takes a megabyte, and an array may need thousands of checks.
+    solver = z3.SimpleSolver()
+    solver.set("core.minimize", True, "rlimit", _QUICK_EFFORT)
+    with suppress(GaveUp):
+        return [] if budget.satisfiable(solver, literals) else list(solver.unsat_core())
+
+    def conflict(chosen: list[Term]) -> bool:
+        # Without assumptions z3 turns float arithmetic into one circuit: ten times as fast, but with no core.
+        whole = z3.Solver()
+        whole.add(chosen)
+        return not budget.satisfiable(whole)
+
+    if not conflict(literals):
+        return []
+    for literal in literals if len(literals) > _SMALL_CORE else ():
+        rest = [other for other in literals if other is not literal]
+        literals = rest if conflict(rest) else literals
+    return literals
 
 
 def _literal(bit: Term, value: bool) -> Term:

@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 import z3
 
-from mltlkit.analysis.solving.budget import Budget
+from mltlkit.analysis.solving.budget import Budget, GaveUp
 from mltlkit.analysis.solving.windows import ORIGIN, Question, Window, WindowEncoder
 from mltlkit.common.formula import Formula, Value
 from mltlkit.common.operators import Family, Op, Type
@@ -25,6 +25,7 @@ _PATIENCE = 20  # rounds of that, after which a whole rank goes at once
 _CLEAR_MARGIN = Fraction(1, 100)
 _ROUNDING_MARGIN = Fraction(1, 10**9)
 _LARGEST_EXPANDED_POWER = 4
+_LARGEST_DEGREE = 64  # of a polynomial, which z3 multiplies out with no regard to time
 
 
 def propose(question: Question, window: Window, budget: Budget) -> Table | None:
@@ -95,6 +96,7 @@ class _RealEncoder(WindowEncoder):
     def __init__(self, question: Question, window: Window) -> None:
         super().__init__(question, window)
         self.facts: list[Term] = []
+        self._degrees: dict[Formula, int] = {}
         self.wishes: list[tuple[int, Term]] = []
         if window.shifted:
             self.wishes += [(_ROUNDING + bits, z3.ULT(ORIGIN, 1 << bits)) for bits in (9, 14, 19, 24)]
@@ -109,6 +111,8 @@ class _RealEncoder(WindowEncoder):
         return float(rational.as_decimal(400).rstrip("?"))
 
     def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
+        if self._degree(node) > _LARGEST_DEGREE:
+            raise GaveUp("its arithmetic is too large")
         if node.op is Op.CONSTANT and node.type is Type.FLOAT:
             return [float(node.value)] * len(self.ends)
         if node.op is Op.PREV or not node.operands or node.operands[0].type is not Type.FLOAT:
@@ -116,9 +120,9 @@ class _RealEncoder(WindowEncoder):
             if node.op is Op.SIGNAL and node.type is Type.INT:
                 self.wishes.append((_LOOKS, all_of(z3.ULT(cell, 16) for cell in column)))
             return column
-        self.question.budget.seconds_left()
         margins, column = _Margins(), []
         for row in zip(*operands, strict=True):
+            self.question.budget.seconds_left()
             if all(isinstance(value, float) for value in row):
                 known = [np.array([value]) for value in row]
                 column.append(known_values.compute(node.op, known, self._epsilon)[0].item())
@@ -129,6 +133,17 @@ class _RealEncoder(WindowEncoder):
         if margins.clear:
             self.wishes += [(_LOOKS, all_of(margins.clear)), (_ROUNDING, all_of(margins.safe))]
         return column
+
+    def _degree(self, node: Formula) -> int:
+        below = [self._degrees[operand] for operand in node.operands]
+        if node.op in (Op.MUL, Op.DIV) and node.type.is_float:
+            degree = sum(below)
+        elif node.op is Op.POW and node.type.is_float:
+            degree = below[0] * _LARGEST_EXPANDED_POWER
+        else:
+            degree = max(below, default=int(node.op is Op.SIGNAL))
+        self._degrees[node] = degree
+        return degree
 
     def _arithmetic(self, op: Op, *operands: Term) -> Term:
         reals = [_real(operand) for operand in operands]

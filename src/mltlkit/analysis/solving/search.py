@@ -1,5 +1,7 @@
 """Answers one question by the cheapest method that works. Every answer but Unknown is certain."""
 
+import math
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,7 +10,7 @@ import numpy as np
 import z3
 
 from mltlkit.analysis.solving.abstraction import refutes
-from mltlkit.analysis.solving.budget import Budget, GaveUp
+from mltlkit.analysis.solving.budget import Budget, GaveUp, within_memory
 from mltlkit.analysis.solving.formulas import normalised
 from mltlkit.analysis.solving.guesses import guess
 from mltlkit.analysis.solving.reals import propose
@@ -21,7 +23,8 @@ from mltlkit.harness.semantics.oracle import Oracle
 DEFAULT_TIMEOUT = 20.0
 _LONG = 300  # steps, past which shorter stand-ins are tried first
 _PERIOD = 12  # also serves for 2, 3, 4 and 6
-_MAX_REPEATED_ROWS = 1_000_000
+_MAX_PLAIN_ROWS = 1_000_000
+_MAX_PLAIN_CELLS = 100_000_000
 _MAX_EXACT_CELLS = 20_000  # past this, z3 needs gigabytes for the circuits of float arithmetic
 
 
@@ -46,23 +49,41 @@ Answer = Witness | Impossible | Unknown
 class Search(NamedTuple):
     float_epsilon: float
     timeout: float = DEFAULT_TIMEOUT  # seconds for each question
+    deadline: float = math.inf  # on time.monotonic(), for all questions together
 
     def find(self, goal: Formula) -> Answer:
         """A trace and a step at which `goal` is true."""
         question = self._question(goal)
-        if witness := _glance(question):
-            return witness
         try:
-            return _decide(question)
+            with within_memory():
+                return _glance(question) or _decide(question)
         except GaveUp as reason:
             return Unknown(str(reason))
 
     def glance(self, goal: Formula) -> Witness | None:
         """The quick start of `find`. None proves nothing."""
-        return _glance(self._question(goal))
+        with suppress(GaveUp), within_memory():
+            return None if self.spent else _glance(self._question(goal))
+        return None
+
+    def refutes(self, goal: Formula) -> bool:
+        return not self.spent and isinstance(self.find(goal), Impossible)
+
+    def hasty(self) -> "Search":
+        """For an attempt whose failure only leads to a more thorough one."""
+        return self._replace(timeout=self.timeout / 10)
+
+    def sharing_one_timeout(self) -> "Search":
+        """For a run of questions that may take as long as one, starting now."""
+        return self._replace(deadline=min(self.deadline, time.monotonic() + self.timeout))
+
+    @property
+    def spent(self) -> bool:
+        return time.monotonic() >= self.deadline
 
     def _question(self, goal: Formula) -> Question:
-        return Question(normalised(goal), self.float_epsilon, Budget(self.timeout))
+        seconds = min(self.timeout, self.deadline - time.monotonic())
+        return Question(normalised(goal), self.float_epsilon, Budget(seconds))
 
 
 def _glance(question: Question) -> Witness | None:
@@ -71,7 +92,7 @@ def _glance(question: Question) -> Witness | None:
 
 def _repeating(question: Question) -> Witness | None:
     """For goals that keep the inputs changing all through a long interval."""
-    if not _LONG < question.steps <= _MAX_REPEATED_ROWS:
+    if question.steps <= _LONG or not _fits_in_memory(question):
         return None
     short = question.about(periodic(question.goal, _PERIOD))
     with suppress(GaveUp):
@@ -135,4 +156,21 @@ def _confirmed(question: Question, table: Table | None) -> Witness | None:
     if table is None:
         return None
     step = Oracle(table, question.epsilon).truth(question.goal).true.first()
-    return None if step is None else Witness(table, step)
+    return None if step is None or not _needs_no_long_rows(question, table) else Witness(table, step)
+
+
+def _needs_no_long_rows(question: Question, table: Table) -> bool:
+    """TAU has one value on all the steps of an `@T` row, so such a row can hide a conflict at step 0."""
+    if table.rows == table.steps or not question.reads_clock or not _fits_in_memory(question):
+        return True
+    skipped = max(table.steps - question.steps, 0)
+    ends = np.arange(max(skipped - 1, 0), table.steps)
+    rows = table.ends.searchsorted(ends)
+    plain = Table({name: column[rows] for name, column in table.columns.items()}, ends)
+    true = Oracle(plain, question.epsilon).truth(question.goal).true
+    return true.holds(skipped + question.reach.back) if skipped else true.first() is not None
+
+
+def _fits_in_memory(question: Question) -> bool:
+    """With a row for each step. The oracle keeps a column for each subformula."""
+    return question.steps <= _MAX_PLAIN_ROWS and question.steps * len(question.nodes) <= _MAX_PLAIN_CELLS

@@ -1,11 +1,11 @@
 """Stand-ins with short intervals, for goals whose own are too long to unroll cheaply."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from mltlkit.analysis.solving.formulas import negated
 from mltlkit.common.formula import Formula, apply, signal
-from mltlkit.common.formula_tools import rewritten
+from mltlkit.common.formula_tools import Rule, interned, rebuilt, rewritten
 from mltlkit.common.operators import Op
 
 _OVER_LEFT_OPERAND = {
@@ -35,13 +35,26 @@ def weakened(goal: Formula, width: int) -> Formula:
     while goal.op is Op.NOT or (goal.op.temporal and bool(goal.op.dual) != wanted):
         # An F, U, O or S that holds has a step where its last operand does; their duals fail likewise.
         goal, wanted = goal.operands[-1], wanted != (goal.op is Op.NOT)
+    return rewritten(goal if wanted else negated(goal), _cutting(width, keep_lower=True))
+
+
+def loosened(formulas: Sequence[Formula], width: int) -> tuple[Formula, ...]:
+    """Can be true together if `formulas` can, and no interval reaches `width` steps away."""
+    return rebuilt(interned(formulas), _cutting(width, keep_lower=False))
+
+
+def _cutting(width: int, *, keep_lower: bool) -> Rule:
+    # A loosened formula may later be weakened, and the two must not share an input.
+    prefix = "rest" if keep_lower else "far"
     rests: dict[Hashable, Formula] = {}
 
     def split(old: Formula, node: Formula) -> Formula:
-        cut = (node.lower // width + 1) * width
-        if cut > node.upper:
+        cut = (node.lower // width + 1) * width if keep_lower else max(node.lower, width)
+        if not node.op.temporal or cut > node.upper:
             return node
-        rest = rests.setdefault((old.op, old.operands, cut, old.upper), signal(f"rest {len(rests)}"))
+        rest = rests.setdefault((old.op, old.operands, cut, old.upper), signal(f"{prefix} {len(rests)}"))
+        if cut == node.lower:
+            return rest
         outer, inner = (Op.AND, Op.OR) if node.op.dual else (Op.OR, Op.AND)
         if node.op.arity == 2:
             # The rest counts only if the left operand has not settled the matter before it.
@@ -49,4 +62,4 @@ def weakened(goal: Formula, width: int) -> Formula:
             rest = apply(inner, apply(over, node.operands[0], lower=node.lower, upper=cut - 1), rest)
         return apply(outer, replace(node, upper=cut - 1), rest)
 
-    return rewritten(goal if wanted else negated(goal), split)
+    return split

@@ -21,6 +21,8 @@ from mltlkit.harness.semantics.term_values import INT, known_value
 
 MAX_PLAIN_STEPS = 1_000  # a longer trace keeps its `@T` rows
 _MAX_OFFSETS = 48
+_FEW_STRETCHES = 16
+_TERMS_PER_CELL = 4
 
 ORIGIN = z3.Const("steps before the window", INT)
 
@@ -45,7 +47,8 @@ class Question:
         self.signals = {node.signal: node for node in self.nodes if node.op is Op.SIGNAL}
         self.reach = reach(goal)
         self.steps = self.reach.back + self.reach.ahead + 1
-        self._shifts = (False, True) if any(node.op is Op.TAU for node in self.nodes) else (False,)
+        self.reads_clock = any(node.op is Op.TAU for node in self.nodes)
+        self._shifts = (False, True) if self.reads_clock else (False,)
 
     def about(self, other_goal: Formula) -> "Question":
         return Question(other_goal, self.epsilon, self.budget)
@@ -60,6 +63,9 @@ class Question:
         starts = sorted({0} | {step + one for step in steps for one in (0, 1) if 0 < step + one < self.steps})
         for shifted in self._shifts:
             yield Window([0], shifted)
+            if len(starts) > _FEW_STRETCHES:
+                # Often one thing need happen, once.
+                yield Window(sorted({0, self.reach.back, min(self.reach.back + 1, self.steps - 1)}), shifted)
             if len(starts) > 1:
                 yield Window(starts, shifted)
 
@@ -79,7 +85,8 @@ class WindowEncoder(Encoder):
 
     def __init__(self, question: Question, window: Window) -> None:
         self.question, self.window = question, window
-        if len(window.starts) * len(question.nodes) > MAX_CELLS:
+        rows = min(len(window.starts) * (question.reach.memory + 1), question.steps)
+        if rows * sum(map(_terms_per_row, question.nodes)) > MAX_CELLS * _TERMS_PER_CELL:
             raise GaveUp(f"unrolling it over {question.steps:,} steps is too large")
         # A stretch opens with single rows until `prev` sees nothing else, as if each step had its own row.
         stops = [*window.starts[1:], question.steps]
@@ -124,10 +131,22 @@ class WindowEncoder(Encoder):
         return known_value(value)
 
     def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
-        self.question.budget.seconds_left()
+        self.question.budget.afford(len(self.ends) * _terms_per_row(node))
         column = super()._compute(node, operands)
         return [ORIGIN + step for step in column] if node.op is Op.TAU and self.window.shifted else column
 
     def _over_steps(self, node: Formula) -> Truth[TermSteps]:
-        self.question.budget.seconds_left()
+        self.question.budget.afford(len(self.ends) * _terms_per_row(node))
         return super()._over_steps(node)
+
+
+def _terms_per_row(node: Formula) -> int:
+    """Roughly how many z3 terms encode one operator on one row."""
+    if node.op.family is Family.COUNT and node.temporal:
+        # A ladder, with a rung for each count up to the wanted one, for each body.
+        wanted = node.operands[0]
+        rungs = abs(int(wanted.value)) + 1 if wanted.op is Op.CONSTANT else len(node.operands)
+        return _TERMS_PER_CELL * len(node.operands) * min(rungs, len(node.operands))
+    if node.op is Op.POW:
+        return _TERMS_PER_CELL * (16 if node.operands[1].op is Op.CONSTANT else 200)
+    return max(_TERMS_PER_CELL, len(node.operands))
