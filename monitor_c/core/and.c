@@ -5,8 +5,8 @@ static bool decide_words(mltl_sweep *sweep, const mltl_node *node, uint64_t know
     mltl_word *p = sweep->scratch[0], *q = sweep->scratch[1];
     const uint32_t count = mltl_read_operands(sweep, node, node->out->decided, known);
     if (!count) return false;
-    for (size_t i = 0, words = mltl_words_for(count); i < words; i++) q[i] &= p[i];
-    mltl_append(node->out, q, count);
+    mltl_and_words(sweep, p, q, mltl_words_for(count));
+    mltl_append(sweep, node->out, q, count);
     return true;
 }
 

@@ -6,7 +6,6 @@
 #include "bytecode.h"
 #include "stream.h"
 
-#define MLTL_ONE_ROW (MLTL_MAX_BLOCK_ROWS == 1)
 #define MLTL_MONITOR_BYTES 72u
 #define MLTL_MAX_ARENA_BYTES (UINT32_C(1) << 30)
 
@@ -27,11 +26,12 @@ struct mltl_monitor {
     uint64_t steps;
     uint64_t first_fault;
     const uint8_t *code;
-    uint32_t faults;
-    uint32_t block_rows;
+    mltl_host *host;          /* NULL unless one was attached */
+    uint32_t faults;          /* divisions by zero, of which the first was at step `first_fault` */
+    uint32_t block_rows;      /* from 1 to MLTL_MAX_BLOCK_ROWS */
+    uint32_t instructions_at; /* in the bytecode; the other offsets are in the arena */
     uint32_t cells_at;
-    uint32_t registers_at[3];   /* by register file */
-    uint32_t register_bytes[3]; /* likewise */
+    uint32_t registers_at[MLTL_REGISTER_FILES];
     uint32_t scratch_at;
     uint32_t halt; /* the status that refuses further rows, or MLTL_OK */
 };
@@ -40,9 +40,14 @@ MLTL_INLINE void *mltl_arena_at(mltl_monitor *monitor, uint32_t offset) { return
 
 MLTL_INLINE mltl_stream *mltl_streams(mltl_monitor *monitor) { return mltl_arena_at(monitor, MLTL_MONITOR_BYTES); }
 
+/* The size of one register, and for bools also of a scratch buffer: a block's rows, in whole 64-bit units. */
+MLTL_INLINE uint32_t mltl_register_bytes(const mltl_monitor *monitor, uint32_t file) {
+    const uint32_t rows = MLTL_ONE_ROW ? 1u : monitor->block_rows;
+    return 8u * (file == MLTL_BOOL ? (rows + 63u) / 64u : file == MLTL_INT ? (rows + 1u) / 2u : rows);
+}
+
 MLTL_INLINE void *mltl_register(mltl_monitor *monitor, uint32_t file, uint32_t index) {
-    uint32_t bytes = MLTL_ONE_ROW ? 8u : monitor->register_bytes[file];
-    return mltl_arena_at(monitor, monitor->registers_at[file] + index * bytes);
+    return mltl_arena_at(monitor, monitor->registers_at[file] + index * mltl_register_bytes(monitor, file));
 }
 
 #endif

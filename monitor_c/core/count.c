@@ -9,7 +9,6 @@
  *     counts       2 0 1 3 1 3
  *     digits[0]    . . 1 1 1 1
  *     digits[1]    1 . . 1 . 1 */
-#include "bytecode.h"
 #include "operators.h"
 
 #define DIGITS 16u /* enough for MLTL_MAX_COUNTED operands */
@@ -40,7 +39,7 @@ static bool advance(mltl_sweep *sweep, const mltl_node *node, const uint8_t *ope
         }
         stretch = mltl_min(stretch, known);
         steady = steady && mltl_steady(&operand, step);
-        mltl_read(&operand, step, mltl_at_most(known, MLTL_WORD), &carry);
+        mltl_read(sweep, &operand, step, mltl_at_most(known, MLTL_WORD), &carry);
         for (mltl_word *digit = digits; carry; digit++) {
             MLTL_ASSERT(digit < digits + DIGITS);
             *digit ^= carry;
@@ -48,13 +47,14 @@ static bool advance(mltl_sweep *sweep, const mltl_node *node, const uint8_t *ope
         }
     }
     /* The count lies between the true operands alone, and those plus all the undecided ones. */
-    mltl_word surely = reaches(digits, 0, node->lower) & ~reaches(digits, undecided, node->upper + 1u);
-    mltl_word possibly = reaches(digits, undecided, node->lower) & ~reaches(digits, 0, node->upper + 1u);
+    const uint32_t too_many = (uint32_t)node->upper + 1u;
+    mltl_word surely = reaches(digits, 0, node->lower) & ~reaches(digits, undecided, too_many);
+    mltl_word possibly = reaches(digits, undecided, node->lower) & ~reaches(digits, 0, too_many);
     mltl_word open = possibly & ~surely;
     if (open & 1u) return false;
     if (steady) return mltl_append_run(sweep, node->out, surely & 1u, stretch);
     uint32_t decided = mltl_room(sweep, node->out, mltl_min(stretch, open ? mltl_lowest(open) : MLTL_WORD));
-    if (decided) mltl_append(node->out, &surely, decided);
+    if (decided) mltl_append(sweep, node->out, &surely, decided);
     return decided != 0;
 }
 

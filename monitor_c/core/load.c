@@ -1,5 +1,5 @@
 /* Lays a monitor out in its arena. */
-#include "arena.h"
+#include "quick.h"
 
 typedef char monitor_fits[sizeof(mltl_monitor) <= MLTL_MONITOR_BYTES ? 1 : -1];
 typedef char stream_has_one_size[sizeof(mltl_stream) == 56 ? 1 : -1];
@@ -29,7 +29,6 @@ static uint64_t state_bytes(const uint8_t *instruction) {
 
 static mltl_status plan(mltl_monitor *layout, const uint8_t *code, size_t size, uint32_t block_rows,
                         size_t *arena_bytes) {
-    static const uint8_t cell_bits[MLTL_REGISTER_FILES] = {1, 32, 64};
     mltl_status status = mltl_validate(code, size);
     if (status != MLTL_OK) return status;
     if (block_rows == 0 || block_rows > MLTL_MAX_BLOCK_ROWS) return MLTL_BAD_ARGUMENT;
@@ -38,16 +37,16 @@ static mltl_status plan(mltl_monitor *layout, const uint8_t *code, size_t size, 
     uint64_t end = MLTL_MONITOR_BYTES + (uint64_t)streams * sizeof(mltl_stream);
     layout->code = code;
     layout->block_rows = block_rows;
+    layout->instructions_at = (uint32_t)mltl_table_offset(code, MLTL_INSTRUCTIONS);
     layout->cells_at = (uint32_t)end;
     for (uint32_t i = 0; i < mltl_field(code, MLTL_INSTRUCTIONS); i++)
         end += state_bytes(mltl_record(code, MLTL_INSTRUCTIONS, i));
     for (uint32_t file = 0; file < MLTL_REGISTER_FILES; file++) {
         layout->registers_at[file] = (uint32_t)end;
-        layout->register_bytes[file] = (uint32_t)bytes_for_bits(block_rows * cell_bits[file]);
-        end += (uint64_t)mltl_field(code, MLTL_HEADER_REGISTERS + file) * layout->register_bytes[file];
+        end += (uint64_t)mltl_field(code, MLTL_HEADER_REGISTERS + file) * mltl_register_bytes(layout, file);
     }
     layout->scratch_at = (uint32_t)end;
-    end += MLTL_SCRATCH_BUFFERS * layout->register_bytes[MLTL_BOOL];
+    end += MLTL_SCRATCH_BUFFERS * mltl_register_bytes(layout, MLTL_BOOL);
     for (uint32_t i = 0; i < streams; i++) end += ring_bytes(code, i, block_rows);
     /* On a 16-bit target, size_t is the tighter limit. */
     if (end > MLTL_MAX_ARENA_BYTES || end != (size_t)end) return MLTL_TOO_LARGE;
@@ -70,14 +69,16 @@ mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, c
 
     mltl_monitor *loaded = arena;
     *loaded = layout;
-    uint32_t ring_at = layout.scratch_at + MLTL_SCRATCH_BUFFERS * layout.register_bytes[MLTL_BOOL];
+    uint32_t ring_at = layout.scratch_at + MLTL_SCRATCH_BUFFERS * mltl_register_bytes(&layout, MLTL_BOOL);
     for (uint32_t i = 0; i < mltl_field(code, MLTL_STREAMS); i++) {
         mltl_stream *stream = mltl_streams(loaded) + i;
         uint32_t bytes = ring_bytes(code, i, block_rows);
         stream->ring_distance = ring_at - (uint32_t)((uint8_t *)stream - (uint8_t *)arena);
         stream->ring_words = bytes / (uint32_t)sizeof(mltl_word);
+        stream->unbounded = false;
         ring_at += bytes;
     }
+    mltl_choose_ways(code, mltl_streams(loaded));
     mltl_reset(loaded);
     *monitor = loaded;
     return MLTL_OK;

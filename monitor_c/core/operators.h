@@ -3,6 +3,7 @@
 #ifndef MLTL_OPERATORS_H
 #define MLTL_OPERATORS_H
 
+#include "bytecode.h"
 #include "stream.h"
 
 /* A record of the bytecode's stream table, decoded. */
@@ -11,8 +12,13 @@ typedef struct mltl_node {
     mltl_operand p; /* the left operand; F and O have only q */
     mltl_operand q;
     uint32_t lower;
-    uint32_t upper; /* at least `lower` */
+    uint64_t upper; /* at least `lower` */
 } mltl_node;
+
+/* No trace is as long as MLTL_MAX_STEPS, so a window that wide is as good as one without an end. */
+MLTL_INLINE uint64_t mltl_upper(const uint8_t *record, const mltl_stream *stream) {
+    return mltl_field(record, MLTL_STREAM_UPPER) + stream->unbounded * MLTL_MAX_STEPS;
+}
 
 void mltl_and(mltl_sweep *sweep, const mltl_node *node);
 void mltl_xor(mltl_sweep *sweep, const mltl_node *node);
@@ -30,10 +36,17 @@ void mltl_since(mltl_sweep *sweep, const mltl_node *node);
 MLTL_INLINE uint32_t mltl_read_operands(mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint64_t known) {
     const uint32_t count = mltl_room(sweep, node->out, known);
     if (count) {
-        mltl_read(&node->p, step, count, sweep->scratch[0]);
-        mltl_read(&node->q, step, count, sweep->scratch[1]);
+        mltl_read(sweep, &node->p, step, count, sweep->scratch[0]);
+        mltl_read(sweep, &node->q, step, count, sweep->scratch[1]);
     }
     return count;
+}
+
+/* q &= p */
+MLTL_INLINE void mltl_and_words(const mltl_sweep *sweep, const mltl_word *p, mltl_word *q, size_t words) {
+    const mltl_vectors *vectors = mltl_vectors_for(sweep, words);
+    if (vectors) vectors->both(p, q, words);
+    else for (size_t i = 0; i < words; i++) q[i] &= p[i];
 }
 
 MLTL_INLINE bool mltl_both_steady(const mltl_node *node, uint64_t step) {

@@ -17,19 +17,17 @@ MLTL_INLINE mltl_word held_since(mltl_word p, mltl_word q, bool held) {
 static bool decide_words(mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint64_t known) {
     mltl_witness_state *state = &node->out->state.witness;
     mltl_word *p = sweep->scratch[0], *q = sweep->scratch[1];
-    const uint32_t count = mltl_read_operands(sweep, node, step, known), width = node->upper - node->lower;
+    const uint32_t count = mltl_read_operands(sweep, node, step, known), words = mltl_words_for(count);
     if (!count) return false;
-    const uint32_t final = (count - 1u) / MLTL_WORD;
-    uint64_t reach = mltl_reach_from(state, step);
-    for (uint32_t i = 0; i <= final; i++) {
-        const uint32_t last = i < final ? MLTL_WORD - 1u : (count - 1u) % MLTL_WORD;
-        const mltl_word held = held_since(p[i], q[i], reach != 0);
-        q[i] = held & mltl_cover_word(q[i], last, width, &reach);
-        reach = held >> last & 1u ? reach : 0;
+    bool held = step < state->reach_end;
+    for (uint32_t i = 0; i < words; i++) {
+        p[i] = held_since(p[i], q[i], held);
+        held = p[i] >> (MLTL_WORD - 1u);
     }
-    mltl_append(node->out, q, count);
-    state->unread = step + count;
-    state->reach_end = state->unread + reach;
+    mltl_cover_steps(sweep, node, step, count);
+    if (!mltl_bit(p, count - 1u)) state->reach_end = 0;
+    mltl_and_words(sweep, p, q, words);
+    mltl_append(sweep, node->out, q, count);
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* The row-at-a-time interface, over the block one. */
-#include "arena.h"
+#include "feed.h"
 
 MLTL_INLINE const uint8_t *signal_record(const mltl_monitor *monitor, uint32_t signal) {
     if (signal >= mltl_field(monitor->code, MLTL_SIGNALS)) return NULL;
@@ -57,19 +57,9 @@ void mltl_report_runs(const mltl_batch *batch, mltl_verdict_fn report, void *con
     report(context, batch->id, batch->first + batch->count - 1u, value);
 }
 
-typedef struct listener {
-    mltl_verdict_fn report;
-    void *context;
-} listener;
-
-static void tell_listener(void *context, const mltl_batch *batch) {
-    const listener *target = context;
-    mltl_report_runs(batch, target->report, target->context);
-}
-
 mltl_status mltl_step_span(mltl_monitor *monitor, uint64_t steps, mltl_verdict_fn report, void *context) {
-    listener target = {report, context};
-    return mltl_feed_span(monitor, steps, report ? tell_listener : NULL, &target);
+    const mltl_listener listener = {NULL, report, context};
+    return steps ? mltl_take_rows(monitor, 1, steps, &listener) : MLTL_BAD_ARGUMENT;
 }
 
 mltl_status mltl_step(mltl_monitor *monitor, mltl_verdict_fn report, void *context) {
@@ -77,8 +67,8 @@ mltl_status mltl_step(mltl_monitor *monitor, mltl_verdict_fn report, void *conte
 }
 
 mltl_status mltl_finish(mltl_monitor *monitor, mltl_verdict_fn report, void *context) {
-    listener target = {report, context};
-    return mltl_feed_end(monitor, report ? tell_listener : NULL, &target);
+    const mltl_listener listener = {NULL, report, context};
+    return mltl_take_rows(monitor, 0, 0, &listener);
 }
 
 uint64_t mltl_steps(const mltl_monitor *monitor) { return monitor->steps; }

@@ -1,35 +1,22 @@
 /* The ring behind a stream. */
 #include "stream.h"
 
-MLTL_INLINE const mltl_word *ring_of(const mltl_stream *stream) {
-    return (const void *)((const uint8_t *)stream + stream->ring_distance);
-}
-
-/* The ring word of a stored step, counted back from the head. */
-MLTL_INLINE uint32_t word_of(const mltl_stream *stream, uint64_t step) {
-    MLTL_ASSERT(step < stream->stored && stream->stored - step <= (uint64_t)stream->ring_words * MLTL_WORD);
-    uint32_t back = (uint32_t)(stream->stored / MLTL_WORD - step / MLTL_WORD);
-    return back <= stream->head ? stream->head - back : stream->head + stream->ring_words - back;
-}
-
-bool mltl_stored_value(const mltl_stream *stream, uint64_t step) {
-    return mltl_bit(ring_of(stream) + word_of(stream, step), (uint32_t)(step % MLTL_WORD));
-}
-
-void mltl_read(const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words) {
-    const mltl_stream *stream = operand->stream;
+void mltl_read(const mltl_sweep *sweep, const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words) {
+    mltl_stream *stream = operand->stream;
     const mltl_word flip = mltl_spread(operand->negated);
     MLTL_ASSERT(count > 0 && from + count <= stream->decided);
     uint32_t in_ring = stream->stored > from ? mltl_at_most(stream->stored - from, count) : 0;
     if (in_ring) {
-        const mltl_word *ring = ring_of(stream);
+        const mltl_word *ring = mltl_ring(stream);
         const uint32_t shift = (uint32_t)(from % MLTL_WORD), last = stream->ring_words - 1u;
-        uint32_t index = word_of(stream, from), left = mltl_words_for(in_ring);
+        uint32_t index = mltl_word_of(stream, from), left = mltl_words_for(in_ring);
         for (mltl_word *out = words; left; index = 0) {
-            /* Kept free of the wrap, so that compilers vectorise it. */
+            /* First the words before the ring wraps, then the one that straddles the wrap. */
             const mltl_word *in = ring + index;
             size_t straight = mltl_at_most(last - index, left);
-            for (size_t i = 0; i < straight; i++) out[i] = mltl_straddle(in[i], in[i + 1u], shift) ^ flip;
+            const mltl_vectors *vectors = mltl_vectors_for(sweep, straight);
+            if (vectors) vectors->copy(out, in, straight, shift, flip);
+            else for (size_t i = 0; i < straight; i++) out[i] = mltl_straddle(in[i], in[i + 1u], shift) ^ flip;
             out += straight;
             left -= (uint32_t)straight;
             if (left) {
@@ -47,14 +34,14 @@ void mltl_read(const mltl_operand *operand, uint64_t from, uint32_t count, mltl_
 }
 
 uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t limit, bool value) {
-    const mltl_stream *stream = operand->stream;
+    mltl_stream *stream = operand->stream;
     const bool wanted = value != operand->negated;
     uint64_t step = from;
     MLTL_ASSERT(limit <= mltl_available(operand, from));
     while (!mltl_steady(operand, step)) {
         if (step - from >= limit) return limit;
         uint32_t shift = (uint32_t)(step % MLTL_WORD);
-        mltl_word others = (ring_of(stream)[word_of(stream, step)] ^ mltl_spread(wanted)) >> shift;
+        mltl_word others = (mltl_ring(stream)[mltl_word_of(stream, step)] ^ mltl_spread(wanted)) >> shift;
         step = mltl_min(step + (others ? mltl_lowest(others) : MLTL_WORD - shift), stream->stored - 1u);
         if (others && !mltl_steady(operand, step)) return mltl_min(step - from, limit);
     }
@@ -62,7 +49,7 @@ uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t li
 }
 
 uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t end) {
-    const mltl_stream *stream = operand->stream;
+    mltl_stream *stream = operand->stream;
     MLTL_ASSERT(from < end && end <= stream->decided);
     if (end >= stream->stored) {
         if (stream->last != operand->negated) return end;
@@ -70,7 +57,7 @@ uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t
     }
     while (end > from) {
         uint32_t top = (uint32_t)((end - 1u) % MLTL_WORD);
-        mltl_word trues = ring_of(stream)[word_of(stream, end - 1u)] ^ mltl_spread(operand->negated);
+        mltl_word trues = mltl_ring(stream)[mltl_word_of(stream, end - 1u)] ^ mltl_spread(operand->negated);
         trues &= mltl_through(top);
         end -= top + 1u;
         if (trues) {
@@ -98,8 +85,8 @@ uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted
  *     words         a b c d e f g h   i j
  *     ring before   x x x - - - - -   - - - - - y y y     x: the newest stored steps, y: the oldest
  *     ring after    x x x a b c d e   f g h i j y y y     f g h are carried over from the first word */
-static void store(mltl_stream *stream, const mltl_word *words, uint64_t count) {
-    mltl_word *ring = (void *)((uint8_t *)stream + stream->ring_distance);
+static void store(const mltl_sweep *sweep, mltl_stream *stream, const mltl_word *words, uint64_t count) {
+    mltl_word *ring = mltl_ring(stream);
     const mltl_word repeated = mltl_spread(stream->last);
     const uint32_t shift = (uint32_t)(stream->stored % MLTL_WORD), ring_words = stream->ring_words;
     const uint32_t whole = (uint32_t)((shift + count) / MLTL_WORD), rest = (uint32_t)((shift + count) % MLTL_WORD);
@@ -109,6 +96,14 @@ static void store(mltl_stream *stream, const mltl_word *words, uint64_t count) {
     for (uint32_t i = 0; i < whole; i++) {
         mltl_word word = words ? words[i] : repeated;
         ring[head] = carry | word << shift;
+        const uint32_t straight = mltl_at_most(whole - i, ring_words - head) - 1u; /* more words before a wrap */
+        const mltl_vectors *vectors = words ? mltl_vectors_for(sweep, straight) : NULL;
+        if (vectors) {
+            vectors->copy(ring + head + 1u, words + i + (shift == 0), straight, (MLTL_WORD - shift) % MLTL_WORD, 0);
+            head += straight;
+            i += straight;
+            word = words[i];
+        }
         carry = word >> 1 >> (MLTL_WORD - 1u - shift);
         if (++head == ring_words) head = 0;
     }
@@ -119,15 +114,15 @@ static void store(mltl_stream *stream, const mltl_word *words, uint64_t count) {
 }
 
 /* Writes out as much of the closing run as some reader still needs. */
-MLTL_INLINE void store_run(mltl_stream *stream) {
+MLTL_INLINE void store_run(const mltl_sweep *sweep, mltl_stream *stream) {
     if (stream->stored < stream->needed) stream->stored = stream->needed;
-    if (stream->stored < stream->decided) store(stream, NULL, stream->decided - stream->stored);
+    if (stream->stored < stream->decided) store(sweep, stream, NULL, stream->decided - stream->stored);
 }
 
-void mltl_append(mltl_stream *stream, const mltl_word *words, uint32_t count) {
+void mltl_append(const mltl_sweep *sweep, mltl_stream *stream, const mltl_word *words, uint32_t count) {
     MLTL_ASSERT(count > 0);
-    store_run(stream);
-    store(stream, words, count);
+    store_run(sweep, stream);
+    store(sweep, stream, words, count);
     stream->decided += count;
     stream->last = mltl_bit(words, count - 1u);
 }
@@ -138,8 +133,25 @@ bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_
     if (value != stream->last) {
         mltl_word first = value;
         if (!mltl_room(sweep, stream, 1)) return false;
-        mltl_append(stream, &first, 1);
+        mltl_append(sweep, stream, &first, 1);
     }
     stream->decided = end;
+    return true;
+}
+
+/* Once a stream has no closing run, each step goes straight into the ring. That costs less than looking for runs in
+ * a noisy signal. */
+bool mltl_append_step(mltl_sweep *sweep, mltl_stream *stream, bool value) {
+    const uint64_t step = stream->decided;
+    if (stream->stored != step || step - stream->needed >= (uint64_t)stream->ring_words * MLTL_WORD) {
+        sweep->stalled = !mltl_append_run(sweep, stream, value, 1);
+        return !sweep->stalled;
+    }
+    mltl_word *word = mltl_ring(stream) + stream->head;
+    const uint32_t bit = (uint32_t)(step % MLTL_WORD);
+    *word = (*word & ~((mltl_word)1 << bit)) | (mltl_word)value << bit;
+    if (bit == MLTL_WORD - 1u && ++stream->head == stream->ring_words) stream->head = 0;
+    stream->stored = stream->decided = step + 1u;
+    stream->last = value;
     return true;
 }

@@ -10,8 +10,9 @@
 #ifndef MLTL_STREAM_H
 #define MLTL_STREAM_H
 
-#include "bits.h"
+#include "host.h"
 
+#define MLTL_ONE_ROW (MLTL_MAX_BLOCK_ROWS == 1)
 #define MLTL_SCRATCH_BUFFERS 2u
 
 /* What F, O and S remember of their operand q. A witness is a step on which q is true. */
@@ -38,7 +39,10 @@ typedef struct mltl_stream {
     uint32_t ring_words;    /* at least 1 */
     uint32_t head;          /* the ring word of step `stored`; a step is bit step % MLTL_WORD of its word */
     bool last;              /* the value of the latest decided step */
-    uint8_t unused[3];      /* spelt out, since a 16-bit target would not pad the struct to the same size */
+    /* The loader sets these three. They also fill the struct, so that no target pads it. */
+    uint8_t way;    /* an mltl_way */
+    bool reported;  /* it is some requirement's verdict */
+    bool unbounded; /* its window has no upper bound */
 } mltl_stream;
 
 typedef struct mltl_operand {
@@ -54,7 +58,14 @@ typedef struct mltl_sweep {
     uint32_t scratch_steps; /* that each scratch buffer holds; a multiple of MLTL_WORD */
     bool finishing; /* the trace is over */
     bool blocked;   /* some ring was full */
+    bool stalled;   /* and no further sweep can help */
+    mltl_host *host; /* or NULL */
 } mltl_sweep;
+
+/* The host's kernels, if it has any and `words` are worth a call. */
+MLTL_INLINE const mltl_vectors *mltl_vectors_for(const mltl_sweep *sweep, size_t words) {
+    return !MLTL_ONE_ROW && words >= MLTL_VECTOR_WORDS && sweep->host ? sweep->host->vectors : NULL;
+}
 
 /* Back to step 0. The ring keeps its old bits: none is read before it is written, so a huge ring costs no time. */
 MLTL_INLINE void mltl_stream_reset(mltl_stream *stream) {
@@ -64,11 +75,15 @@ MLTL_INLINE void mltl_stream_reset(mltl_stream *stream) {
     stream->last = false;
 }
 
-MLTL_INLINE mltl_operand mltl_operand_of(const mltl_sweep *sweep, uint32_t encoded) {
+MLTL_INLINE mltl_operand mltl_operand_in(mltl_stream *streams, uint32_t encoded) {
     mltl_operand operand;
-    operand.stream = sweep->streams + encoded / 2u;
+    operand.stream = streams + encoded / 2u;
     operand.negated = encoded % 2u != 0;
     return operand;
+}
+
+MLTL_INLINE mltl_operand mltl_operand_of(const mltl_sweep *sweep, uint32_t encoded) {
+    return mltl_operand_in(sweep->streams, encoded);
 }
 
 /* How many steps are decided from `step` on. */
@@ -87,7 +102,20 @@ MLTL_INLINE void mltl_hold(const mltl_operand *operand, uint64_t step) {
 }
 
 /* The functions that read take only steps that are decided, and that the caller held in the last sweep. */
-bool mltl_stored_value(const mltl_stream *stream, uint64_t step);
+MLTL_INLINE mltl_word *mltl_ring(mltl_stream *stream) {
+    return (void *)((uint8_t *)stream + stream->ring_distance);
+}
+
+/* The ring word of a stored step, counted back from the head. */
+MLTL_INLINE uint32_t mltl_word_of(const mltl_stream *stream, uint64_t step) {
+    MLTL_ASSERT(step < stream->stored && stream->stored - step <= (uint64_t)stream->ring_words * MLTL_WORD);
+    const uint32_t back = (uint32_t)(stream->stored / MLTL_WORD - step / MLTL_WORD);
+    return stream->head - back + (back > stream->head ? stream->ring_words : 0);
+}
+
+static inline bool mltl_stored_value(mltl_stream *stream, uint64_t step) {
+    return (mltl_ring(stream)[mltl_word_of(stream, step)] >> step % MLTL_WORD & 1u) != 0;
+}
 
 MLTL_INLINE bool mltl_value(const mltl_operand *operand, uint64_t step) {
     MLTL_ASSERT(step < operand->stream->decided);
@@ -96,7 +124,7 @@ MLTL_INLINE bool mltl_value(const mltl_operand *operand, uint64_t step) {
 }
 
 /* Copies `count` steps to bit 0 onwards of `words`; the last word's spare bits are arbitrary. */
-void mltl_read(const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words);
+void mltl_read(const mltl_sweep *sweep, const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words);
 
 /* How many steps in a row have `value`, starting at `from` and up to `limit` of them. */
 uint64_t mltl_run_length(const mltl_operand *operand, uint64_t from, uint64_t limit, bool value);
@@ -108,9 +136,12 @@ uint64_t mltl_last_true_end(const mltl_operand *operand, uint64_t from, uint64_t
 uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted);
 
 /* Appends `count` steps, at least one, for which mltl_room has found room. */
-void mltl_append(mltl_stream *stream, const mltl_word *words, uint32_t count);
+void mltl_append(const mltl_sweep *sweep, mltl_stream *stream, const mltl_word *words, uint32_t count);
 
 /* Appends `count` steps of one value, or as many as the trace has. False if the ring is full. */
 bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_t count);
+
+/* Appends one step. If the ring is full, it stalls the sweep and returns false. */
+bool mltl_append_step(mltl_sweep *sweep, mltl_stream *stream, bool value);
 
 #endif

@@ -60,8 +60,11 @@ static bool decide_words(mltl_sweep *sweep, const mltl_node *node, uint64_t step
         final--;
         ends = q[final] | ~p[final];
     }
-    walk_words(p, q, final, node->upper - node->lower);
-    mltl_append(node->out, q, final * MLTL_WORD + mltl_highest(ends) + 1u);
+    const uint32_t width = mltl_at_most(node->upper - node->lower, UINT32_MAX); /* no scratch buffer is that long */
+    const mltl_vectors *vectors = mltl_vectors_for(sweep, final + 1u);
+    if (vectors) vectors->walk(p, q, final + 1u, width);
+    else walk_words(p, q, final, width);
+    mltl_append(sweep, node->out, q, final * MLTL_WORD + mltl_highest(ends) + 1u);
     return true;
 }
 

@@ -1,19 +1,26 @@
-/* The steps that a witness covers, for F and O. */
+/* The steps that a witness covers, which is all of F and O, and half of S. */
 #include "witness.h"
 
-static bool decide_words(mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint64_t known) {
+void mltl_cover_steps(const mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint32_t count) {
     mltl_witness_state *state = &node->out->state.witness;
     mltl_word *q = sweep->scratch[1];
-    const uint32_t count = mltl_room(sweep, node->out, known), width = node->upper - node->lower;
-    if (!count) return false;
     const uint32_t final = (count - 1u) / MLTL_WORD;
+    const uint64_t width = node->upper - node->lower;
+    const mltl_vectors *vectors = mltl_vectors_for(sweep, final);
     uint64_t reach = mltl_reach_from(state, step);
-    mltl_read(&node->q, step, count, q);
-    for (uint32_t i = 0; i <= final; i++)
+    if (vectors) vectors->cover(q, final, width, &reach);
+    for (uint32_t i = vectors ? final : 0; i <= final; i++)
         q[i] = mltl_cover_word(q[i], i < final ? MLTL_WORD - 1u : (count - 1u) % MLTL_WORD, width, &reach);
-    mltl_append(node->out, q, count);
     state->unread = step + count;
     state->reach_end = state->unread + reach;
+}
+
+static bool decide_words(mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint64_t known) {
+    const uint32_t count = mltl_room(sweep, node->out, known);
+    if (!count) return false;
+    mltl_read(sweep, &node->q, step, count, sweep->scratch[1]);
+    mltl_cover_steps(sweep, node, step, count);
+    mltl_append(sweep, node->out, sweep->scratch[1], count);
     return true;
 }
 

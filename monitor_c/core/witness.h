@@ -31,13 +31,17 @@ MLTL_INLINE mltl_word mltl_smear_later(mltl_word word, uint32_t width) {
  *     q           . . . . . . 1 .
  *     inherited   1 1 . . . . . .     *reach was 2
  *     covered     1 1 . . . . 1 1     *reach is 2 again */
-MLTL_INLINE mltl_word mltl_cover_word(mltl_word q, uint32_t last, uint32_t width, uint64_t *reach) {
+MLTL_INLINE mltl_word mltl_cover_word(mltl_word q, uint32_t last, uint64_t width, uint64_t *reach) {
     const mltl_word inherited = *reach >= MLTL_WORD ? MLTL_ONES : mltl_below((uint32_t)*reach);
     q &= mltl_through(last);
-    const uint64_t end = q ? (uint64_t)mltl_highest(q) + width + 1u : *reach;
+    const uint64_t end = q ? mltl_highest(q) + width + 1u : *reach;
     *reach = end > last ? end - (last + 1u) : 0;
-    return inherited | mltl_smear_later(q, width);
+    return inherited | mltl_smear_later(q, mltl_at_most(width, MLTL_WORD));
 }
+
+/* Replaces `count` steps of q, in the second scratch buffer, by whether they are covered. They start at `step`,
+ * and are then taken in. */
+void mltl_cover_steps(const mltl_sweep *sweep, const mltl_node *node, uint64_t step, uint32_t count);
 
 /* How many steps from `step` on the latest witness covers. */
 MLTL_INLINE uint64_t mltl_reach_from(const mltl_witness_state *state, uint64_t step) {
@@ -63,7 +67,7 @@ void mltl_decide_covered(mltl_sweep *sweep, const mltl_node *node, uint64_t offs
 MLTL_INLINE bool mltl_pass_empty_windows(const mltl_sweep *sweep, const mltl_node *node) {
     mltl_stream *out = node->out;
     if (out->decided >= node->lower) return true;
-    MLTL_ASSERT(!out->last && out->stored == 0); /* so they only lengthen the closing run */
+    MLTL_ASSERT(!out->last); /* so they only lengthen the closing run */
     out->decided = mltl_min(node->lower, sweep->steps);
     return out->decided == node->lower;
 }

@@ -12,8 +12,11 @@ MLTL_INLINE bool advance(mltl_sweep *sweep, const mltl_node *node) {
     mltl_word *p = sweep->scratch[0], *q = sweep->scratch[1];
     const uint32_t count = mltl_read_operands(sweep, node, step, known);
     if (!count) return false;
-    for (size_t i = 0, words = mltl_words_for(count); i < words; i++) q[i] ^= p[i];
-    mltl_append(node->out, q, count);
+    const size_t words = mltl_words_for(count);
+    const mltl_vectors *vectors = mltl_vectors_for(sweep, words);
+    if (vectors) vectors->differ(p, q, words);
+    else for (size_t i = 0; i < words; i++) q[i] ^= p[i];
+    mltl_append(sweep, node->out, q, count);
     return true;
 }
 

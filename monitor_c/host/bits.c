@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "detail/words.h"
+#include "vector/kernels.h"
 
 /* A batch may begin and end inside a word, and then writes one more. */
 size_t mltl_bits_room(uint64_t steps) { return (size_t)(steps / 64) + 3; }
@@ -51,9 +52,15 @@ void mltl_bits_take(void *context, const mltl_batch *given) {
     uint64_t *out = packed->words.items + packed->words.count;
     unsigned shift = packed->decided % 64;
     uint64_t carried = shift ? *out & ((UINT64_C(1) << shift) - 1) : 0;
+    const mltl_kernels *kernels = batch.bits && count > MLTL_VECTOR_WORDS ? mltl_best_kernels() : NULL;
     for (size_t i = 0; i < count; i++) {
         uint64_t word = steps_at(&batch, i);
         out[i] = carried | word << shift;
+        if (kernels) { /* the other words at once */
+            kernels->streams.copy((mltl_word *)out + 1, batch.bits + (shift == 0), count - 1, (64 - shift) % 64, 0);
+            i = count - 1;
+            word = steps_at(&batch, i);
+        }
         carried = word >> 1 >> (63 - shift);
     }
     out[count] = carried;
@@ -71,9 +78,9 @@ void mltl_bits_unpack(const mltl_packed *packed, uint8_t *bytes) {
     static const uint8_t spread[256][8] = {BYTES_64(0), BYTES_64(64), BYTES_64(128), BYTES_64(192)};
     const uint64_t *words = packed->words.items;
     size_t count = packed->words.count;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t word = words[i];
-        for (unsigned at = 0; at < 64; at += 8, bytes += 8) memcpy(bytes, spread[word >> at & 0xFF], 8);
-    }
-    for (unsigned at = 0; at < packed->decided % 64; at++) bytes[at] = words[count] >> at & 1;
+    const mltl_kernels *kernels = mltl_best_kernels();
+    if (kernels) kernels->unpack(bytes, (const mltl_word *)words, count);
+    for (size_t i = 0; i < count && !kernels; i++)
+        for (unsigned at = 0; at < 64; at += 8) memcpy(bytes + 64 * i + at, spread[words[i] >> at & 0xFF], 8);
+    for (unsigned at = 0; at < packed->decided % 64; at++) bytes[64 * count + at] = words[count] >> at & 1;
 }

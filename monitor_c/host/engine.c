@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "detail/words.h"
+#include "vector/kernels.h"
 
 enum {
     /* The share of a second-level cache that is left beside the text and the reader's copy of the columns. */
@@ -42,13 +43,22 @@ static bool describe_signals(mltl_engine *engine, const uint8_t *code) {
     return true;
 }
 
+static bool attach_host(mltl_engine *engine) {
+    const mltl_kernels *kernels = mltl_best_kernels();
+    mltl_host *host = engine->host = calloc(1, sizeof *host);
+    if (!host) return false;
+    host->vectors = kernels ? &kernels->streams : NULL;
+    mltl_attach(engine->monitor, host);
+    return true;
+}
+
 mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_rows) {
     size_t bytes;
     mltl_engine *engine = calloc(1, sizeof *engine);
     if (engine && mltl_check(code, size, block_rows, &bytes) == MLTL_OK &&
         (engine->arena = calloc(bytes, 1)) &&
         mltl_load(&engine->monitor, engine->arena, bytes, code, size, block_rows) == MLTL_OK &&
-        describe_signals(engine, code)) {
+        describe_signals(engine, code) && attach_host(engine)) {
         engine->block_rows = block_rows;
         return engine;
     }
@@ -59,6 +69,7 @@ mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_ro
 void mltl_engine_free(mltl_engine *engine) {
     if (!engine) return;
     free(engine->arena);
+    free(engine->host);
     free(engine->signals);
     free(engine->members);
     free(engine->columns);
@@ -71,6 +82,13 @@ mltl_reader *mltl_engine_reader(const mltl_engine *engine, const char *name, boo
 }
 
 static void pack(mltl_word *words, const uint8_t *bytes, size_t count) {
+    const mltl_kernels *kernels = mltl_best_kernels();
+    if (kernels) {
+        kernels->pack(words, bytes, count / 64);
+        words += count / 64;
+        bytes += count / 64 * 64;
+        count %= 64;
+    }
     for (; count >= MLTL_WORD_BITS; count -= MLTL_WORD_BITS, bytes += MLTL_WORD_BITS) {
         mltl_word word = 0;
         for (unsigned at = 0; at < MLTL_WORD_BITS; at += 16)

@@ -15,6 +15,7 @@ typedef struct mltl_engine {
     uint64_t rows;  /* fed so far */
     mltl_nans *nans; /* NULL, or the caller's array with a zeroed entry for each signal */
     void *arena;
+    void *host; /* what the monitor borrows */
     char warning[128];
 } mltl_engine;
 

@@ -15,7 +15,8 @@ def driver(request, tmp_path_factory):
     maths = (
         "-ffp-contract=off -DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_WITH_TRIG -DMLTL_WITH_EXP"
     )
-    sources = [ROOT / "tests/core/driver.c", *(ROOT / "monitor_c/core").glob("*.c")]
+    sources = [ROOT / "tests/core/driver.c", *ROOT.glob("monitor_c/core/*.c")]
+    sources += ROOT.glob("monitor_c/host/vector/*.c")
     options = [
         *flags.split(),
         *maths.split(),

@@ -1,4 +1,5 @@
 /* Drives the core alone from commands on standard input, in allocations of exactly the stated sizes.
+ * With 64-bit words, blocks of 512 rows or more go through the vector kernels, if the processor has them.
  *
  *   L block size bytes...   load          R  reset          E  finish
  *   F rows cells...         feed rows; the cells come a column at a time, floats as their 64 bits
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../monitor_c/host/vector/kernels.h"
 #include "mltl_block.h"
 #include "mltl_names.h"
 
@@ -47,6 +49,7 @@ int main(void) {
     mltl_monitor *monitor = NULL;
     uint8_t *code = NULL;
     void *arena = NULL;
+    mltl_host host = {mltl_best_kernels() ? &mltl_best_kernels()->streams : NULL};
     char command;
     while (scanf(" %c", &command) == 1) {
         mltl_status status = MLTL_OK;
@@ -62,6 +65,7 @@ int main(void) {
             arena = malloc(arena_bytes + !arena_bytes);
             memset(arena, 0xA5, arena_bytes);
             status = mltl_load(&monitor, arena, arena_bytes, code, size, block);
+            if (status == MLTL_OK) mltl_attach(monitor, &host);
         } else if (command == 'F') {
             uint32_t rows = (uint32_t)number();
             read_cells(monitor, code, rows);

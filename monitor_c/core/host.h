@@ -1,0 +1,28 @@
+/* What a host with an operating system may lend to a monitor. Firmware lends nothing, and a build for one-row
+ * blocks drops the calls to the vector kernels. */
+#ifndef MLTL_HOST_H
+#define MLTL_HOST_H
+
+#include "bits.h"
+
+/* Faster forms of the operators' loops over whole words. Each gives exactly what the loop at its call gives, for
+ * a `count` of at least MLTL_VECTOR_WORDS. */
+#define MLTL_VECTOR_WORDS 8u
+
+typedef struct mltl_vectors {
+    /* out[i] = mltl_straddle(in[i], in[i + 1], shift) ^ flip. With a shift of 0, in[count] is not read. */
+    void (*copy)(mltl_word *out, const mltl_word *in, size_t count, uint32_t shift, mltl_word flip);
+    void (*both)(const mltl_word *p, mltl_word *q, size_t count);   /* q &= p */
+    void (*differ)(const mltl_word *p, mltl_word *q, size_t count); /* q ^= p */
+    void (*cover)(mltl_word *q, size_t count, uint64_t width, uint64_t *reach); /* as mltl_cover_word */
+    void (*walk)(mltl_word *p, mltl_word *q, size_t count, uint32_t width);     /* U's verdicts; p is lost */
+} mltl_vectors;
+
+typedef struct mltl_host {
+    const mltl_vectors *vectors; /* NULL for the portable loops */
+} mltl_host;
+
+/* Borrows `host` until the next mltl_load. */
+void mltl_attach(mltl_monitor *monitor, mltl_host *host);
+
+#endif

@@ -1,0 +1,34 @@
+/* Chooses, once at loading, how each stream takes a single step. */
+#include "quick.h"
+
+static mltl_way way_of(const uint8_t *record, const mltl_stream *streams) {
+    const enum mltl_stream_op op = (enum mltl_stream_op)mltl_field(record, MLTL_STREAM_OPCODE);
+    const bool back = mltl_field(record, MLTL_STREAM_LOWER) != 0;
+    if (op != MLTL_OP_ATOM && op != MLTL_OP_COUNT &&
+        (streams[mltl_field(record, MLTL_STREAM_A) / 2u].way > MLTL_LAST_PROMPT_WAY ||
+         streams[mltl_field(record, MLTL_STREAM_B) / 2u].way > MLTL_LAST_PROMPT_WAY))
+        return op == MLTL_OP_AND ? MLTL_WAY_LAGGING_AND : MLTL_WAY_GENERAL;
+    switch (op) {
+    case MLTL_OP_ATOM: return MLTL_WAY_ATOM;
+    case MLTL_OP_AND: return MLTL_WAY_AND;
+    case MLTL_OP_XOR: return MLTL_WAY_XOR;
+    case MLTL_OP_FINALLY: return MLTL_WAY_FINALLY;
+    case MLTL_OP_UNTIL: return MLTL_WAY_UNTIL;
+    case MLTL_OP_ONCE: return back ? MLTL_WAY_ONCE_BACK : MLTL_WAY_ONCE;
+    case MLTL_OP_SINCE: return back ? MLTL_WAY_SINCE_BACK : MLTL_WAY_SINCE;
+    case MLTL_OP_COUNT:
+    case MLTL_STREAM_OPS: break;
+    }
+    return MLTL_WAY_GENERAL;
+}
+
+void mltl_choose_ways(const uint8_t *code, mltl_stream *streams) {
+    for (uint32_t i = 0; i < mltl_field(code, MLTL_STREAMS); i++) {
+        streams[i].way = (uint8_t)way_of(mltl_record(code, MLTL_STREAMS, i), streams);
+        streams[i].reported = false;
+    }
+    for (uint32_t i = 0; i < mltl_field(code, MLTL_REPORTS); i++) {
+        const uint32_t source = mltl_field(mltl_record(code, MLTL_REPORTS, i), MLTL_REPORT_SOURCE);
+        if (source) streams[source - 1u].reported = true;
+    }
+}
