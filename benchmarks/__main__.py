@@ -3,27 +3,43 @@
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import click
 
-from benchmarks import against_r2u2, chart, embedded, scaling, stepping, workloads
+from benchmarks import against_r2u2, chart, embedded, packed, row_at_a_time, scaling, stepping, workloads
 from benchmarks.measuring import ROOT, Figure, output_of
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 
-PARTS = ("monitor", "step", "compiler", "scaling", "embedded")
+PARTS = ("monitor", "packed", "rows", "step", "compiler", "scaling", "embedded")
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 
 
-def measure(
-    parts: tuple[str, ...], data: Path, folder: Path, checkout: Path | None, library: Path | None
-) -> Iterator[Figure]:
-    standalone = folder / "build/r2u2"
-    if {"monitor", "scaling"} & set(parts):
+class Peers(NamedTuple):
+    """Where the user built each one. Any may be missing."""
+
+    r2u2: Path | None
+    r2u2_m4_library: Path | None
+    loomrv: Path | None
+    reelay: Path | None
+    sabre: Path | None
+    timescales: Path | None
+
+
+def measure(parts: tuple[str, ...], data: Path, folder: Path, peers: Peers) -> Iterator[Figure]:
+    standalone, checkout = folder / "build/r2u2", peers.r2u2
+    if {"monitor", "packed", "scaling"} & set(parts):
         output_of(["make", "-C", ROOT / "monitor_c", f"BUILD={standalone.parent}"])
+    if {"monitor", "scaling"} & set(parts):
         mixed = workloads.mixed(data, folder)
     if "monitor" in parts:
         for workload in (mixed, workloads.rocket(data, folder, workloads.LONG_ROCKET_ROWS)):
             yield from against_r2u2.monitors(workload, standalone, checkout)
+    if "packed" in parts:
+        yield from packed.figures(data, folder, peers.sabre)
+    if "rows" in parts:
+        programs = {name: path for name, path in (("LoomRV", peers.loomrv), ("reelay", peers.reelay)) if path}
+        yield from row_at_a_time.figures(data, folder, programs, peers.timescales)
     if "step" in parts:
         yield from stepping.figures()
     if "compiler" in parts:
@@ -33,7 +49,7 @@ def measure(
         yield scaling.span_figure(standalone, mixed)
         yield from scaling.memory_figures(standalone, mixed)
     if "embedded" in parts:
-        yield from embedded.figures(workloads.rocket(data, folder), checkout, library)
+        yield from embedded.figures(workloads.rocket(data, folder), checkout, peers.r2u2_m4_library)
 
 
 def table_row(figure: Figure) -> str:
@@ -53,19 +69,17 @@ def table_row(figure: Figure) -> str:
     "--r2u2", type=EXISTING, envvar="R2U2_CHECKOUT", help="An R2U2 4.2 checkout, with its C monitor built."
 )
 @click.option("--r2u2-m4-library", type=EXISTING, help="Its libr2u2.a, built for Cortex-M4 at -Os.")
+@click.option("--loomrv", type=EXISTING, help="A program around LoomRV, as benchmarks/rivals.py describes.")
+@click.option("--reelay", type=EXISTING, help="Likewise, around reelay's C++.")
+@click.option("--sabre", type=EXISTING, help="Likewise, around the kernels that SABRe generates.")
+@click.option("--timescales", type=EXISTING, help="A folder that `timescales --format csv` filled.")
 @click.option("--chart", "chart_path", type=click.Path(path_type=Path), help="Picture to draw.")
-def command(
-    parts: tuple[str, ...],
-    data: Path,
-    r2u2: Path | None,
-    r2u2_m4_library: Path | None,
-    chart_path: Path | None,
-) -> None:
+def command(parts: tuple[str, ...], data: Path, chart_path: Path | None, **peers: Path | None) -> None:
     """Time mltlkit beside its peers, after checking its verdicts. Exits 1 if a target is missed."""
     figures = []
     click.echo("| measure | result | target | detail |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
-        for figure in measure(parts or PARTS, data, Path(folder), r2u2, r2u2_m4_library):
+        for figure in measure(parts or PARTS, data, Path(folder), Peers(**peers)):
             figures.append(figure)
             click.echo(table_row(figure))
     if chart_path:

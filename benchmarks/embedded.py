@@ -76,7 +76,7 @@ def _r2u2(rocket: Workload, folder: Path, checkout: Path, library: Path) -> Cost
     driver: Command = [
         f'-DCOLUMN_TYPES="{types}"',
         f"-I{checkout}/monitors/c/src",
-        Path(__file__).with_name("r2u2_on_board.c"),
+        Path(__file__).with_name("drivers") / "r2u2_on_board.c",
     ]
     build_image(BOARD, [*driver, library], folder / "r2u2.elf")
     worst, total = map(int, run_image(BOARD, folder / "r2u2.elf", folder, 600).split())

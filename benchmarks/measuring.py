@@ -26,6 +26,7 @@ class Figure(NamedTuple):
     detail: str = ""
     at_least: float | None = None
     at_most: float | None = None
+    charted: bool = True  # False for a ratio that a mean stands for
 
     @property
     def missed(self) -> bool:
