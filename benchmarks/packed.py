@@ -1,6 +1,6 @@
 """Future formulas over booleans in memory, beside the kernels that SABRe generates.
 
-Two races: packed bits to packed bits, and bool arrays to bool arrays, where numpy packs and unpacks for SABRe.
+Two races: on packed bits, and on bool arrays, where numpy packs and unpacks for SABRe.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Long blocks take the host's vector kernels, and blocks of a few words the portable loops. Both must agree."""
+"""Long blocks take the vector kernels, and blocks of a few words the portable loops. Both must agree."""
 
 import numpy as np
 import pytest
