@@ -1,12 +1,11 @@
-"""Turns the parser's reductions into syntax nodes. Each token's `value` is its span."""
+"""Turns the parser's reductions into syntax nodes. Each method is named after a rule."""
 
 from typing import Any, NamedTuple
-
-from lark import Token, Transformer
 
 from mltlkit.common.operators import Op
 from mltlkit.common.source import Span
 from mltlkit.compiler.frontend import syntax
+from mltlkit.compiler.frontend.lalr import Token
 from mltlkit.compiler.frontend.syntax import Expression, cover
 
 _UNICODE = {
@@ -28,7 +27,7 @@ class _Operator(NamedTuple):
 
 
 def _name(token: Token) -> syntax.Name:
-    return syntax.Name(str(token), token.value)
+    return syntax.Name(str(token), token.span)
 
 
 def _apply(operator: _Operator, operands: list[Expression]) -> None:
@@ -43,7 +42,7 @@ def _apply(operator: _Operator, operands: list[Expression]) -> None:
         operands.append(syntax.Operation(operator.op, taken, interval, span))
 
 
-class C2poBuilder(Transformer[Token, Any]):
+class C2poBuilder:
     spellings = _UNICODE
 
     def expression(self, children: Children) -> Expression:
@@ -68,7 +67,7 @@ class C2poBuilder(Transformer[Token, Any]):
 
     def _operator(self, arity: int, token: Token, interval: syntax.Interval | None = None) -> _Operator:
         symbol = str(token)
-        return _Operator(_BY_SYMBOL[self.spellings.get(symbol, symbol), arity], interval, token.value, symbol)
+        return _Operator(_BY_SYMBOL[self.spellings.get(symbol, symbol), arity], interval, token.span, symbol)
 
     def prefix(self, children: Children) -> _Operator:
         return self._operator(1, *children)
@@ -78,47 +77,47 @@ class C2poBuilder(Transformer[Token, Any]):
 
     def interval(self, children: Children) -> syntax.Interval:
         opening, lower, _, upper, closing = children
-        return syntax.Interval(lower, upper, cover(opening.value, closing.value))
+        return syntax.Interval(lower, upper, cover(opening.span, closing.span))
 
     def name(self, children: Children) -> Expression:
         return _name(children[0])
 
     def integer(self, children: Children) -> Expression:
-        return syntax.Integer(children[0].value)
+        return syntax.Integer(children[0].span)
 
     def decimal(self, children: Children) -> Expression:
-        return syntax.Decimal(children[0].value)
+        return syntax.Decimal(children[0].span)
 
     def duration(self, children: Children) -> Expression:
-        return syntax.Duration(children[0].value)
+        return syntax.Duration(children[0].span)
 
     def builtin(self, children: Children) -> Expression:
-        return syntax.Builtin(children[0].value)
+        return syntax.Builtin(children[0].span)
 
     def group(self, children: Children) -> Expression:
         opening, inner, closing = children
-        return syntax.Group(inner, cover(opening.value, closing.value))
+        return syntax.Group(inner, cover(opening.span, closing.span))
 
     def braces(self, children: Children) -> Expression:
         opening, *elements, closing = children
-        return syntax.Braces(tuple(elements), cover(opening.value, closing.value))
+        return syntax.Braces(tuple(elements), cover(opening.span, closing.span))
 
     def call(self, children: Children) -> Expression:
         callee, _, *arguments, closing = children
-        return syntax.Call(_name(callee), tuple(arguments), cover(callee.value, closing.value))
+        return syntax.Call(_name(callee), tuple(arguments), cover(callee.span, closing.span))
 
     def index(self, children: Children) -> Expression:
         array, _, first, _, last, closing = children
-        return syntax.Index(array, first, last, cover(array.span, closing.value))
+        return syntax.Index(array, first, last, cover(array.span, closing.span))
 
     def member(self, children: Children) -> Expression:
         struct, _, name = children
-        return syntax.Member(struct, _name(name), cover(struct.span, name.value))
+        return syntax.Member(struct, _name(name), cover(struct.span, name.span))
 
     def aggregate(self, children: Children) -> Expression:
         keyword, _, variable, _, array, _, number, _, _, body, closing = children
         op = _BY_SYMBOL[str(keyword), None]
-        return syntax.Aggregate(op, _name(variable), array, number, body, cover(keyword.value, closing.value))
+        return syntax.Aggregate(op, _name(variable), array, number, body, cover(keyword.span, closing.span))
 
     def dimension(self, children: Children) -> Any:
         return children[0]
@@ -129,7 +128,7 @@ class C2poBuilder(Transformer[Token, Any]):
     def declaration(self, children: Children) -> syntax.Declaration:
         *names, kind, origin, initial = children
         return syntax.Declaration(
-            tuple(map(_name, names)), kind, origin and syntax.unquoted(origin.value), initial
+            tuple(map(_name, names)), kind, origin and syntax.unquoted(origin.span), initial
         )
 
     def struct(self, children: Children) -> syntax.StructItem:
@@ -147,9 +146,9 @@ class C2poBuilder(Transformer[Token, Any]):
 
     def requirement(self, children: Children) -> syntax.RequirementItem:
         label, _, formula, _, guarantee, _ = children
-        span = cover(label.value if label else formula.span, (guarantee or formula).span)
+        span = cover(label.span if label else formula.span, (guarantee or formula).span)
         if label:
-            label = syntax.Name(*syntax.unquoted(label.value)) if label.type == "STRING" else _name(label)
+            label = syntax.Name(*syntax.unquoted(label.span)) if label.type == "STRING" else _name(label)
         return syntax.RequirementItem(label, formula, guarantee, span)
 
 

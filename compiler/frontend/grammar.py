@@ -2,29 +2,26 @@
 
 import os
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
-
-from lark import Lark, Token
-from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from mltlkit.common.durations import UNIT_NAMES
 from mltlkit.common.limits import MAX_ITEMS, MAX_NESTING, MAX_TOKENS, MAX_WORD_LENGTH
 from mltlkit.common.source import Source, Span
 from mltlkit.compiler.frontend.builder import C2poBuilder, MltlBuilder
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
-from mltlkit.compiler.frontend.table_cache import cached_parser
+from mltlkit.compiler.frontend.lalr import END, Parser, Token, make_token
+from mltlkit.compiler.frontend.table_cache import cached_tables
+from mltlkit.compiler.frontend.tables import Tables
 
-END = "$END"
 NESTING = {"LPAR": 1, "LSQB": 1, "LBRACE": 1, "RPAR": -1, "RSQB": -1, "RBRACE": -1}
 
 ONE_STEP = {"X": "next({})", "next": "next({})", "Y": "O[1,1] {}"}
 
 _ITEM_ENDS = ("SEMICOLON", "NEWLINE")
 _LANGUAGES = {
-    "c2po": (C2poBuilder, ["struct", "enum", "declaration", "define", "requirement", "expression"], "--"),
-    "mltl": (MltlBuilder, ["expression"], "#"),
+    "c2po": (C2poBuilder(), ["struct", "enum", "declaration", "define", "requirement", "expression"], "--"),
+    "mltl": (MltlBuilder(), ["expression"], "#"),
 }
 # The first row whose terminal is acceptable describes the others in that row too.
 _EXPECTATIONS = (
@@ -41,36 +38,25 @@ _PUNCTUATION = {
 
 
 @cache
-def load_parser(language: str) -> Lark:
-    builder, starts, _ = _LANGUAGES[language]
-    path = os.path.join(os.path.dirname(__file__), f"{language}.lark")
-    with open(path, encoding="utf-8") as file:
-        grammar = file.read()
+def _tables(language: str) -> Tables:
+    _, starts, _ = _LANGUAGES[language]
+    with open(os.path.join(os.path.dirname(__file__), f"{language}.lark"), encoding="utf-8") as file:
+        return cached_tables(language, file.read(), [*starts, "outside_items"])
 
-    def build(tables: str | bool) -> Lark:
-        start = [*starts, "outside_items"]
-        return Lark(grammar, parser="lalr", lexer="basic", start=start, transformer=builder(), cache=tables)
 
-    return cached_parser(language, grammar, build)
+def new_parser(language: str, start: str) -> Parser:
+    return Parser(_tables(language), start, _LANGUAGES[language][0])
 
 
 @cache
 def _scanner(language: str) -> re.Pattern[str]:
     """The grammar's terminals as one pattern. Lark's own lexer takes seconds to reach the token limit."""
-    terminals = sorted(load_parser(language).terminals, key=lambda it: (-it.priority, -len(it.pattern.value)))
-    patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in terminals}
+    patterns = dict(_tables(language).terminals)
     space = patterns.pop("SPACE")
     named = "|".join(f"(?P<{name}>{pattern})" for name, pattern in patterns.items())
     return re.compile(rf"(?:{space})*+(?:{named}|(?P<END>\Z))")
 
 
-def make_token(kind: str, text: str, span: Span) -> Token:
-    token = Token(kind, text)
-    token.value = span
-    return token
-
-
-@dataclass
 class Totals:
     """Of the files read so far. The limits hold for a specification and all that it includes together."""
 
@@ -79,7 +65,7 @@ class Totals:
 
 
 def tokenise(source: Source, language: str, diagnostics: Diagnostics, totals: Totals) -> list[Token]:
-    """Tokens whose `value` is their span, and then END. Sizes are checked here, before any slower work."""
+    """The tokens, and then END. Sizes are checked here, before any slower work."""
     tokens: list[Token] = []
     depth, end, items = 0, 0, totals.items
     for count, match in enumerate(_scanner(language).finditer(source.text), totals.tokens):
@@ -111,8 +97,7 @@ def tokenise(source: Source, language: str, diagnostics: Diagnostics, totals: To
 
 def after(token: Token) -> Span:
     """Where something that should follow `token` is missing."""
-    span: Span = token.value
-    return Span(span.source, span.end, span.end)
+    return Span(token.span.source, token.span.end, token.span.end)
 
 
 def comment_above(span: Span, previous_end: int, language: str) -> str:
@@ -125,10 +110,6 @@ def comment_above(span: Span, previous_end: int, language: str) -> str:
     lines = [line.strip() for line in gap.split("\n")[bool(previous_end) : -1]]
     comments = [line.lstrip(marker) for line in takewhile(bool, reversed(lines))]
     return " ".join(" ".join(reversed(comments)).split())
-
-
-def acceptable_terminals(parser: InteractiveParser) -> set[str]:
-    return set(parser.accepts())  # type: ignore[no-untyped-call]
 
 
 def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str:
@@ -156,7 +137,7 @@ def _advice(previous: Token, token: Token, acceptable: set[str]) -> str:
     starts_operand = token.type in ("NAME", "BUILTIN", "FUNCTION", "PREFIX", "TEMPORAL_PREFIX", "AGGREGATOR")
     if previous.type == "NAME" and previous in ONE_STEP and "INFIX" in acceptable and starts_operand:
         return one_step_advice(previous, token if token.type == "NAME" else "...")
-    if previous.type in ("INT", "FLOAT") and token.type == "NAME" and previous.value.end == token.value.start:
+    if previous.type in ("INT", "FLOAT") and token.type == "NAME" and previous.span.end == token.span.start:
         return f"'{token}' is no unit; a duration ends in {UNIT_NAMES}"
     if previous.type == "STRING" and acceptable == {"COLON"}:
         return "text in quotes is a label, so ':' and a formula follow it"

@@ -3,25 +3,20 @@
 import re
 from itertools import pairwise
 
-from lark import Token, UnexpectedToken
-from lark.parsers.lalr_interactive_parser import InteractiveParser
-
 from mltlkit.common.durations import UNIT_NAMES
 from mltlkit.common.source import Source, Span
 from mltlkit.common.suggestions import near_names, suggestion
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.grammar import (
-    END,
     NESTING,
     Totals,
-    acceptable_terminals,
     after,
     comment_above,
     complaint,
-    load_parser,
-    make_token,
+    new_parser,
     tokenise,
 )
+from mltlkit.compiler.frontend.lalr import END, Parser, Token, UnexpectedToken, make_token
 from mltlkit.compiler.frontend.syntax import BrokenItem, Directive, Expression, Item, RequirementItem, cover
 
 _RULES = {
@@ -51,14 +46,14 @@ def parse_c2po(source: Source, diagnostics: Diagnostics, totals: Totals) -> list
 
 def parse_expression(source: Source, diagnostics: Diagnostics) -> Expression | None:
     """Of a text that is one expression, with no `;`."""
-    parser = load_parser("c2po").parse_interactive("", start="expression")
+    parser = new_parser("c2po", "expression")
     previous = expression = None
     for token in tokenise(source, "c2po", diagnostics, Totals()):
         try:
-            expression = parser.feed_token(token)
+            expression = parser.feed(token)
         except UnexpectedToken:
-            message = complaint(token, previous, acceptable_terminals(parser))
-            diagnostics.report(token.value, message.replace("end of file", "end"))
+            message = complaint(token, previous, parser.acceptable())
+            diagnostics.report(token.span, message.replace("end of file", "end"))
             return None
         previous = token
     return expression
@@ -92,9 +87,9 @@ class _Reader:
         self.position += 1
         following = self.tokens[self.position]
         if following.type in _BOUNDARIES:
-            self.diagnostics.report(keyword.value, f"the {section} section is empty")
+            self.diagnostics.report(keyword.span, f"the {section} section is empty")
         elif following == ":":
-            self.diagnostics.report(following.value, f"no ':' follows {section}")
+            self.diagnostics.report(following.span, f"no ':' follows {section}")
             self.position += 1
 
     def _directive(self) -> Directive | BrokenItem:
@@ -107,25 +102,25 @@ class _Reader:
             following = self.tokens[self.position + 1]
             if following == ";":
                 self.position += 2
-                return Directive(str(keyword), value.value, cover(keyword.value, following.value))
+                return Directive(str(keyword), value.span, cover(keyword.span, following.span))
             if following.type in _BOUNDARIES:
                 self.diagnostics.report(after(value), "missing ';'")
                 self.position += 1
-                return Directive(str(keyword), value.value, cover(keyword.value, value.value))
+                return Directive(str(keyword), value.span, cover(keyword.span, value.span))
         units = f", in {UNIT_NAMES}" if keyword == "PERIOD" else ""
-        self.diagnostics.report(value.value, f"write this as in '{keyword} {example};'{units}", str(keyword))
+        self.diagnostics.report(value.span, f"write this as in '{keyword} {example};'{units}", str(keyword))
         while self.tokens[self.position].type not in _BOUNDARIES and self.tokens[self.position - 1] != ";":
             self.position += 1
         return BrokenItem(None if keyword == "INCLUDE" else frozenset())
 
     def _item(self) -> Item | None:
         """None if the text has to be read again, now that a mistake in it is understood."""
-        parser = load_parser("c2po").parse_interactive("", start=self.rule)
+        parser = new_parser("c2po", self.rule)
         index, in_struct = self.position, False
         while True:
             token = self.tokens[index]
             try:
-                parser.feed_token(token)
+                parser.feed(token)
                 index += 1
             except UnexpectedToken:
                 if kind := self._unreserved_keyword(parser, index):
@@ -133,36 +128,36 @@ class _Reader:
                     continue
                 if self._misspelt_section() or self._reserved_word(index):
                     return None
-                acceptable = acceptable_terminals(parser)
+                acceptable = parser.acceptable()
                 if "SEMICOLON" not in acceptable or not self._starts_item(index):
                     return self._abandon(index, acceptable)
                 token = self._supply_semicolon(parser, index)
             if self.rule == "struct" and token.type in ("LBRACE", "RBRACE"):
                 in_struct = token.type == "LBRACE"
             if token.type == "SEMICOLON" and not in_struct:
-                item = self._described(parser.feed_token(self.tokens[-1]))
+                item = self._described(parser.feed(self.tokens[-1]))
                 self.position = index
                 return item
 
-    def _unreserved_keyword(self, parser: InteractiveParser, index: int) -> str:
+    def _unreserved_keyword(self, parser: Parser, index: int) -> str:
         """The terminal for a name that stands where no name can, and where it means something else."""
         token = self.tokens[index]
         if token.type != "NAME":
             return ""
         kind = {"W": "TEMPORAL_INFIX", "from": "_FROM"}.get(token, "")
         declared = self.tokens[index + 1] in (":", ":=", ",", ";")  # the next item, after a missing ';'
-        return kind if kind in parser.choices() and not declared else ""  # type: ignore[no-untyped-call]
+        return kind if parser.accepts(kind) and not declared else ""
 
     def _described(self, item: Item) -> Item:
         if not isinstance(item, RequirementItem):
             return item
-        description = comment_above(item.span, self.tokens[self.position - 1].value.end, "c2po")
+        description = comment_above(item.span, self.tokens[self.position - 1].span.end, "c2po")
         return item._replace(description=description) if description else item
 
-    def _supply_semicolon(self, parser: InteractiveParser, index: int) -> Token:
+    def _supply_semicolon(self, parser: Parser, index: int) -> Token:
         semicolon = make_token("SEMICOLON", ";", after(self.tokens[index - 1]))
-        self.diagnostics.report(semicolon.value, "missing ';'")
-        parser.feed_token(semicolon)
+        self.diagnostics.report(semicolon.span, "missing ';'")
+        parser.feed(semicolon)
         return semicolon
 
     def _starts_item(self, index: int) -> bool:
@@ -177,7 +172,7 @@ class _Reader:
         return could_start and self._starts_line(index)
 
     def _starts_line(self, index: int) -> bool:
-        before, span = self.tokens[index - 1].value, self.tokens[index].value
+        before, span = self.tokens[index - 1].span, self.tokens[index].span
         return "\n" in span.source.text[before.end : span.start]
 
     def _misspelt_section(self) -> bool:
@@ -186,7 +181,7 @@ class _Reader:
             return False
         section = next(iter(near_names(token, _RULES, cutoff=0.8)), "")
         if section:
-            self.diagnostics.report(token.value, f"unknown section '{token}'; did you mean '{section}'?")
+            self.diagnostics.report(token.span, f"unknown section '{token}'; did you mean '{section}'?")
             self._enter(section)
         return bool(section)
 
@@ -198,9 +193,9 @@ class _Reader:
                 continue
             followers = (":", ",", "}", ";") if self.rule in _DECLARING_RULES else (":", ":=")
             if self.tokens[at + 1] in followers:
-                self.diagnostics.report(word.value, f"'{word}' is a reserved word and cannot be a name")
+                self.diagnostics.report(word.span, f"'{word}' is a reserved word and cannot be a name")
                 for token, following in zip(self.tokens[at:], self.tokens[at + 1 :], strict=False):
-                    if token.value.text == word.value.text and following not in ("[", "("):
+                    if token.span.text == word.span.text and following not in ("[", "("):
                         token.type = "NAME"
                 return True
         return False
@@ -215,7 +210,7 @@ class _Reader:
                 label, f'a label that is no plain name needs quotes; write "{label.text}"'
             )
         else:
-            self.diagnostics.report(token.value, complaint(token, previous, acceptable), cause)
+            self.diagnostics.report(token.span, complaint(token, previous, acceptable), cause)
         depth = sum(NESTING.get(passed.type, 0) for passed in self.tokens[self.position : index])
         while (token := self.tokens[index]).type not in _BOUNDARIES:
             index += 1
@@ -227,9 +222,9 @@ class _Reader:
 
     def _unquoted_label(self, unexpected: Token) -> Span | None:
         """One such as `SYS-012:`, if that is what the item starts with and where it went wrong."""
-        first: Span = self.tokens[self.position].value
+        first = self.tokens[self.position].span
         match = _LOOSE_LABEL.match(first.source.text, first.start) if self.rule == "requirement" else None
-        if match is None or match.end() <= unexpected.value.start:
+        if match is None or match.end() <= unexpected.span.start:
             return None
         return first._replace(end=match.end(1))
 
@@ -243,7 +238,7 @@ class _Reader:
             message = f"unknown directive '{token}'{advice}"
         elif index:
             message += "; a directive ends the section above it"
-        self.diagnostics.report(token.value, message)
+        self.diagnostics.report(token.span, message)
         while self.tokens[index].type not in _BOUNDARIES:
             index += 1
         return self._skip_to(index)

@@ -1,22 +1,18 @@
 """Reads the formulas of a .mltl file. A syntax error costs only its own line."""
 
-from lark import Token, UnexpectedToken
-
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.limits import MAX_COLUMN
 from mltlkit.common.operators import Type
 from mltlkit.common.source import Source
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.grammar import (
-    END,
     Totals,
-    acceptable_terminals,
     comment_above,
     complaint,
-    load_parser,
-    make_token,
+    new_parser,
     tokenise,
 )
+from mltlkit.compiler.frontend.lalr import END, Token, UnexpectedToken, make_token
 from mltlkit.compiler.frontend.syntax import Item, RequirementItem
 
 
@@ -36,24 +32,24 @@ def parse_mltl(source: Source, diagnostics: Diagnostics) -> tuple[list[Signal], 
 
 
 def _line(tokens: list[Token], diagnostics: Diagnostics) -> RequirementItem | None:
-    parser = load_parser("mltl").parse_interactive("", start="expression")
+    parser = new_parser("mltl", "expression")
     previous = None
     try:
         for token in tokens[:-1]:
-            parser.feed_token(token)
+            parser.feed(token)
             previous = token
         token = tokens[-1]
-        formula = parser.feed_token(make_token(END, "", token.value))
+        formula = parser.feed(make_token(END, "", token.span))
     except UnexpectedToken:
-        acceptable = acceptable_terminals(parser)
+        acceptable = parser.acceptable()
         if token.type == "WORD" and "ATOM" in acceptable:
             diagnostics.report(
-                token.value, f"'{token}' is not an atom: a0 reads column 0, a1 column 1, and so on"
+                token.span, f"'{token}' is not an atom: a0 reads column 0, a1 column 1, and so on"
             )
         elif token == ";":
-            diagnostics.report(token.value, "a .mltl formula ends with its line, not with ';'", "semicolon")
+            diagnostics.report(token.span, "a .mltl formula ends with its line, not with ';'", "semicolon")
         else:
-            diagnostics.report(token.value, complaint(token, previous, acceptable))
+            diagnostics.report(token.span, complaint(token, previous, acceptable))
         return None
     return RequirementItem(None, formula, None, formula.span)
 
@@ -64,6 +60,6 @@ def _atoms(tokens: list[Token], diagnostics: Diagnostics) -> list[Signal]:
         if token.type == "ATOM" and (name := str(token)) not in atoms:
             column = int(name[1:])
             if column > MAX_COLUMN:
-                diagnostics.report(token.value, f"this column is past the limit of {MAX_COLUMN:,}")
-            atoms[name] = Signal(name, Type.BOOL, binding=Binding.ATOM, column=column, span=token.value)
+                diagnostics.report(token.span, f"this column is past the limit of {MAX_COLUMN:,}")
+            atoms[name] = Signal(name, Type.BOOL, binding=Binding.ATOM, column=column, span=token.span)
     return sorted(atoms.values(), key=lambda atom: atom.column or 0)

@@ -1,60 +1,45 @@
-"""Keeps Lark's parser tables between runs. Building them takes longer than most compiles."""
+"""Keeps the parser tables between runs. Building them takes longer than most compiles."""
 
+import marshal
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 
-import lark
-
+from mltlkit.common.errors import Error
+from mltlkit.common.files import read_bytes, write_file
 from mltlkit.common.version import VERSION
+from mltlkit.compiler.frontend.tables import Tables, build_tables
 
 _CHECKSUM_BYTES = 4
 
 
-def cached_parser(language: str, grammar: str, build: Callable[[str | bool], lark.Lark]) -> lark.Lark:
-    """`build` takes the value of Lark's `cache` option.
-
-    Lark trusts any file that unpickles, so one flipped bit could change the language for good. A checksum
-    therefore follows the pickles, where Lark does not read, and a file that fails it is built again.
-    """
+def cached_tables(language: str, grammar: str, starts: Sequence[str]) -> Tables:
+    """One flipped bit could change the language for good, so a file that fails its checksum is rebuilt."""
     folder = _private_folder()
     if folder is None:
-        return build(False)
-    origin = zlib.crc32(f"{grammar}{lark.__version__}{sys.version_info[:2]}".encode())
-    path = os.path.join(folder, f"{language}-{VERSION}-{origin:08x}.lark")
-    if _is_intact(path):
-        return build(path)
-    draft = f"{path}.{os.urandom(8).hex()}.part"
-    try:
-        parser = build(draft)
-        with suppress(OSError):
-            with open(draft, "r+b") as file:
-                file.write(_checksum(file.read()))
-            os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
-    return parser
+        return build_tables(grammar, starts)
+    origin = zlib.crc32(f"{grammar}{starts}{sys.version_info[:2]}".encode())
+    path = os.path.join(folder, f"{language}-{VERSION}-{origin:08x}.tables")
+    with suppress(Error):
+        content = read_bytes(path)
+        stored = content[:-_CHECKSUM_BYTES]
+        if stored and _checksum(stored) == content[-_CHECKSUM_BYTES:]:
+            return Tables(*marshal.loads(stored))
+    tables = build_tables(grammar, starts)
+    stored = marshal.dumps(tuple(tables))
+    with suppress(Error, OSError):  # another thread may be writing the same file
+        write_file(path, stored + _checksum(stored))
+    return tables
 
 
 def _checksum(tables: bytes) -> bytes:
     return zlib.crc32(tables).to_bytes(_CHECKSUM_BYTES, "little")
 
 
-def _is_intact(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            content = file.read()
-    except OSError:
-        return False
-    tables = content[:-_CHECKSUM_BYTES]
-    return bool(tables) and _checksum(tables) == content[-_CHECKSUM_BYTES:]
-
-
 def _private_folder() -> str | None:
-    """The tables are a pickle, so they must be in a folder that nobody else can write to.
+    """The tables decide how a spec is read, so they must be in a folder that nobody else can write to.
 
     It is not inside the package, because pip would leave it behind, and the leftover folder would hide a
     later editable install.
