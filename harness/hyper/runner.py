@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from mltlkit.common.cluster import Pool
 from mltlkit.harness.hyper.counterexamples import Counterexample
 from mltlkit.harness.hyper.plan import Plan
-from mltlkit.harness.hyper.pools import Pool
 from mltlkit.harness.hyper.progress import Progress, load_checkpoint, save_checkpoint
 from mltlkit.harness.hyper.tasks import TaskResult, run_task
 

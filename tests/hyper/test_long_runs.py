@@ -2,10 +2,7 @@
 
 import json
 import signal
-import subprocess
-import sys
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 
@@ -14,6 +11,7 @@ from mltlkit.harness.hyper.plan import SpaceOptions, make_plan
 from mltlkit.harness.hyper.progress import Progress, load_checkpoint, save_checkpoint
 from mltlkit.harness.hyper.subjects import BUILT_IN
 from mltlkit.harness.hyper.tasks import TaskResult
+from support.clusters import is_busy, loopback_cluster, started, started_worker, wait_until
 from support.places import SCRIPTS
 
 SPACE = ["--depth=2", "--atoms=2", "--max-bound=0", "--steps=5", "--ops=!,&&,U"]
@@ -25,23 +23,6 @@ WHOLE = {"formulas": FORMULAS, "cases": FORMULAS * 4**5, "failures": 0, "complet
 def counts(summary):
     assert summary.pop("seconds") >= 0
     return summary
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return result
-
-
-@contextmanager
-def started(folder, *command):
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def start_hyper(folder, *options):
@@ -130,28 +111,17 @@ def test_a_checkpoint_that_does_not_fit_is_refused(tmp_path, old, new, message):
 
 
 def test_a_cluster_survives_the_death_of_a_worker(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "scheduler_port": 0}
     with ExitStack() as stack:
-        cluster = stack.enter_context(
-            distributed.LocalCluster(
-                n_workers=0,
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                **loopback,
-            )
-        )
+        cluster = stack.enter_context(loopback_cluster())
         address = cluster.scheduler_address
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1", "--no-nanny"]
-        command += ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        doomed = stack.enter_context(started(tmp_path, *command))
+        doomed = stack.enter_context(started_worker(cluster, tmp_path))
         process = stack.enter_context(start_hyper(tmp_path, *SPACE, f"--scheduler={address}"))
         # While it is the only worker, and has a task in hand.
         wait_until(lambda: formulas_done(tmp_path))
-        wait_until(lambda: any(worker.processing for worker in list(cluster.scheduler.workers.values())))
+        wait_until(lambda: is_busy(cluster))
         doomed.kill()
         doomed.wait()
         assert formulas_done(tmp_path) < FORMULAS
-        stack.enter_context(started(tmp_path, *command))
+        stack.enter_context(started_worker(cluster, tmp_path))
         assert counts(json.loads(process.communicate(timeout=200)[0])) == WHOLE
         assert process.returncode == 0

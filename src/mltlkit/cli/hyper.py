@@ -113,8 +113,9 @@ def command(
     """
     from tqdm import tqdm
 
+    from mltlkit.common.cluster import cluster_pool
     from mltlkit.harness.hyper.plan import SpaceOptions, make_plan
-    from mltlkit.harness.hyper.pools import cluster_pool, local_pool
+    from mltlkit.harness.hyper.pools import local_pool
     from mltlkit.harness.hyper.progress import Progress
     from mltlkit.harness.hyper.runner import Runner
 
