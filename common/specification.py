@@ -1,7 +1,8 @@
 """A checked specification: what the front end hands to the back end and to the z3 semantics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
+from typing import Any
 
 from mltlkit.common.formula import Formula, Signal, walk
 from mltlkit.common.operators import Op
@@ -58,3 +59,13 @@ class Specification:
         nodes = walk(requirement.formula for requirement in self.requirements)
         used = {node.signal for node in nodes if node.op is Op.SIGNAL}
         return tuple(signal for signal in self.signals if signal.name in used)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # pickle recurses into what it has not seen, so it meets each node's operands before the node.
+        roots = [each.formula for each in self.requirements]
+        nodes = list(walk([*roots, *(leaf for define in self.defines for leaf in define.leaves)]))
+        return _unpickled, (nodes, {field.name: getattr(self, field.name) for field in fields(self)})
+
+
+def _unpickled(_nodes: list[Formula], values: dict[str, Any]) -> Specification:
+    return Specification(**values)

@@ -30,7 +30,7 @@ class Tail(NamedTuple):
     true: Stretches
 
 
-_NO_STEPS = Stretches(array("q"))
+NO_STEPS = Stretches(array("q"))
 
 
 def judge_tails(engine: Engine) -> list[Tail]:
@@ -41,5 +41,5 @@ def judge_tails(engine: Engine) -> list[Tail]:
 
 def _copy(edges: Any) -> Stretches:
     if not edges.count:
-        return _NO_STEPS
+        return NO_STEPS
     return Stretches(array("q", ffi.buffer(edges.items, 8 * edges.count)[:]))

@@ -1,6 +1,7 @@
 """The verdicts of a given trace."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mltlkit.common.specification import Specification
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.harness.semantics.evaluation import Evaluation
-from mltlkit.harness.semantics.known_steps import KnownSteps
+from mltlkit.harness.semantics.known_steps import KnownSteps, StepArray
 from mltlkit.harness.semantics.known_values import DTYPES, Array, compute
 
 
@@ -23,7 +24,10 @@ class Oracle(Evaluation[Array, KnownSteps]):
         super().__init__(finish=finish, in_order=in_order)
         self.table = table
         self._epsilon = float_epsilon
-        self._starts = np.append(0, table.ends + 1)[:-1]
+
+    @cached_property
+    def _starts(self) -> StepArray:
+        return np.append(0, self.table.ends + 1)[:-1]
 
     def value(self, formula: Formula, step: int) -> Value | None:
         """None where the step is undecided or not in the trace."""

@@ -88,6 +88,7 @@ def test_json_has_just_the_documented_keys_and_no_hidden_requirement():
                 "violated": False,
             },
         ],
+        "warnings": [],
     }
 
 
@@ -204,7 +205,10 @@ def test_names_and_times_stay_text():
         ("--time-column clok", "did you mean 'clock'"),
         ("--html ./t.csv", "would overwrite"),
         ("--junit out --html out", "would overwrite"),
-        ("t.csv --html out", "one trace"),
+        ("-r nothing", "no requirement matches"),
+        ("--fail-on emty", "not one of empty, undecided, vacuous, warning"),
+        ("- --scheduler tcp://127.0.0.1:0", "is a pipe"),
+        ("-j 2 --scheduler tcp://127.0.0.1:0", "--jobs is for this machine"),
         ("- -", "only once"),
         ("--html nowhere/out", "cannot write"),
     ],

@@ -1,13 +1,15 @@
 """A compiled specification, and the two ways to get one."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mltlkit.api.loading import compile_program, load_program
+from mltlkit.api.loading import compile_program, is_source, load_program
 from mltlkit.api.monitor import Monitor
-from mltlkit.api.result import Result
+from mltlkit.api.recall import Recall
+from mltlkit.api.result import Origin, Result
 from mltlkit.common.errors import CompileError
 from mltlkit.common.files import PathLike, as_source
 from mltlkit.common.spec_options import SpecOptions, define_texts, value_text
@@ -16,14 +18,20 @@ from mltlkit.monitor_c.reader import holds
 from mltlkit.readers.opening import open_source
 from mltlkit.readers.source import ReadOptions
 
+if TYPE_CHECKING:
+    from mltlkit.common.specification import Specification
+
 _TEXT_NAME = "<text>"
 
 
 class Spec:
     """Made by `compile` or `load`. It never changes, so threads may share one."""
 
-    def __init__(self, program: Program) -> None:
+    _specification: "Specification | None" = None  # for bytecode, and for a pickle of an older release
+
+    def __init__(self, program: Program, specification: "Specification | None" = None) -> None:
         self._program = program
+        self._specification = specification
 
     def __repr__(self) -> str:
         return f"<mltlkit.Spec {self._program.origin}: {len(self.labels)} requirements>"
@@ -47,11 +55,15 @@ class Spec:
         """Checks a whole trace: the path of a CSV file, or a mapping or DataFrame of name -> array."""
         from mltlkit.monitor_c.bits import run_bits
 
-        with open_source(trace, self._program, ReadOptions(missing)) as source:
+        options, origin = ReadOptions(missing), None
+        with open_source(trace, self._program, options) as source:
             outcome = run_bits(self._program, source, finish=finish, tails=True)
+            if self._specification:
+                recall = Recall(trace, source, outcome.rows, self._program, options)
+                origin = Origin(self._specification, recall, finish)
         for warning in filter(None, (outcome.warning, *source.warnings)):
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
-        return Result(self._program, outcome)
+        return Result(self._program, outcome, origin)
 
     def monitor(self, *, missing: str = "error") -> Monitor:
         """A new monitor at step 0, which takes one row at a time."""
@@ -78,7 +90,7 @@ def compile(
     specification = parse_specification(
         as_source(_TEXT_NAME, text), language, _options(mission_time, float_epsilon, None, period, defines)
     )
-    return Spec(compile_program(specification, _TEXT_NAME))
+    return Spec(compile_program(specification, _TEXT_NAME), specification)
 
 
 def load(
@@ -91,7 +103,13 @@ def load(
     defines: Mapping[str, object] | None = None,
 ) -> Spec:
     """Reads a `.c2po` or `.mltl` file, bytecode, or R2U2's `spec.bin`. Only `map` applies to the last two."""
-    return Spec(load_program(path, _options(mission_time, float_epsilon, map, period, defines)))
+    options = _options(mission_time, float_epsilon, map, period, defines)
+    if not is_source(path):
+        return Spec(load_program(path, options))
+    from mltlkit.compiler.frontend.reader import read_specification
+
+    specification = read_specification(path, options)
+    return Spec(compile_program(specification, os.fspath(path)), specification)
 
 
 def _options(

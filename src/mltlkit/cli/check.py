@@ -7,10 +7,12 @@ from contextlib import contextmanager
 
 import click
 
-from mltlkit.analysis.check.many import Afterwards, check_traces
-from mltlkit.analysis.check.plan import Plan, plan_program, plan_specification
+from mltlkit.analysis.check.many import check_traces
+from mltlkit.analysis.check.plan import Plan, plan_program, plan_specification, selected
 from mltlkit.analysis.check.results import Refusal, Result, Settings
 from mltlkit.api.loading import is_source, load_program
+from mltlkit.cli.check_output import Output
+from mltlkit.cli.check_pages import Pages, remove_stale_runs
 from mltlkit.cli.report_files import JUNIT, PAGE, ReportFile, ReportPath, prepare_reports
 from mltlkit.cli.shared import (
     EXIT_BAD_INPUT,
@@ -20,10 +22,14 @@ from mltlkit.cli.shared import (
     missing_option,
     spec_options,
 )
+from mltlkit.common.errors import Error
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.monitor_c.reader import STANDARD_INPUT, Progress
+from mltlkit.readers.opening import trace_name
 from mltlkit.readers.source import ReadOptions
-from mltlkit.report.check import result_json, result_text, totals_text, warnings
+from mltlkit.report.check_json import JsonKeys
+from mltlkit.report.concerns import Kind, judge
+from mltlkit.report.summary import Summary
 
 DEFAULT_INTERVALS = 5
 MAX_INTERVALS = 1_000_000
@@ -31,11 +37,20 @@ MAX_INTERVALS = 1_000_000
 _BYTES_WORTH_A_BAR = 32 << 20
 
 
+def _read_kinds(_ctx: click.Context, _parameter: click.Parameter, given: Sequence[str]) -> frozenset[Kind]:
+    words = [word.strip().lower() for text in given for word in text.split(",")]
+    for word in words:
+        if word not in list(Kind):
+            raise click.BadParameter(f"{word!r} is not one of {', '.join(Kind)}.")
+    return frozenset(map(Kind, words))
+
+
 @define_command(
     "check",
     "mltlkit check spec.c2po flight.csv",
     "mltlkit check spec.c2po flight.csv --time-column time --html report.html",
     "mltlkit check spec.c2po flights/*.csv --finish --junit results.xml",
+    "mltlkit check spec.c2po runs/*.csv --summary --margins --fail-on empty --html campaign.html",
 )
 @click.argument("spec")
 @click.argument("traces", metavar="TRACE...", nargs=-1, required=True)
@@ -48,22 +63,40 @@ _BYTES_WORTH_A_BAR = 32 << 20
     metavar="N",
     help=f"List each requirement's first N violation intervals.  [default: {DEFAULT_INTERVALS}]",
 )
+@click.option(
+    "-r",
+    "--requirement",
+    "patterns",
+    multiple=True,
+    metavar="PATTERN",
+    help="Report only this label or id; * and ? are wildcards. May be repeated.",
+)
+@click.option("--margins", is_flag=True, help="Show how near each requirement comes to the other verdict.")
+@click.option("--summary", is_flag=True, help="Print one table for all the traces.")
+@click.option(
+    "--fail-on",
+    multiple=True,
+    callback=_read_kinds,
+    metavar="KINDS",
+    help="Also fail on these, with commas between: empty (no rows), undecided (no step of a requirement is "
+    "decided), vacuous (a trigger never fired), warning (any).",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each trace.")
 @click.option("--junit", type=ReportPath(JUNIT), metavar="FILE", help="Also write JUnit XML.")
 @click.option(
     "--html",
     type=ReportPath(PAGE),
     metavar="FILE",
-    help="Also write a page of timelines, plots and explanations.",
+    help="Also write a page of timelines and explanations, or for many traces of requirements by runs.",
 )
 @click.option(
     "-j",
     "--jobs",
     type=click.IntRange(min=1),
-    default=os.cpu_count() or 1,
     metavar="N",
     help="Traces to check at once.  [default: one for each CPU]",
 )
+@click.option("--scheduler", metavar="ADDRESS", help="Check on the Dask cluster with this scheduler.")
 @spec_options
 def command(
     spec: str,
@@ -72,70 +105,111 @@ def command(
     missing: str,
     time_column: str | None,
     intervals: int | None,
+    patterns: Sequence[str],
+    margins: bool,
+    summary: bool,
+    fail_on: frozenset[Kind],
     as_json: bool,
     junit: ReportFile | None,
     html: ReportFile | None,
-    jobs: int,
+    jobs: int | None,
+    scheduler: str | None,
     options: SpecOptions,
 ) -> None:
     """Check traces against a specification.
 
     SPEC is a .c2po, .mltl or bytecode file. Each TRACE is a CSV file, or - for standard input.
-    Exits with 1 if a requirement is violated, and with 2 if an input cannot be read.
+    Exits with 1 if a requirement is violated or --fail-on applies, and with 2 if an input cannot be read.
     """
     prepare_reports({"--junit": junit, "--html": html}, [spec, *traces, options.map])
-    _refuse_conflicts(traces, html)
+    if html:
+        remove_stale_runs(html)
+    _refuse_conflicts(traces, jobs, scheduler)
     plan = _plan(spec, options)
-    settings = Settings(
-        finish, ReadOptions(missing, time_column), DEFAULT_INTERVALS if intervals is None else intervals
-    )
+    for option, given in ("--margins", margins), ("--fail-on vacuous", Kind.VACUOUS in fail_on):
+        if given and plan.specification is None:
+            raise Error(f"{spec}: error: {option} needs the specification's text, a .c2po or .mltl file")
+    if patterns:
+        plan = selected(plan, patterns)
     many = len(traces) > 1
-    results = []
-    write_page = None if html is None else _page_writer(plan, settings, html, options)
-    with _progress_bar(traces) as (progress, clear):
-        for result in check_traces(plan, traces, settings, jobs, progress, write_page):
-            clear()
-            results.append(result)
-            if as_json and (many or isinstance(result, Result)):
-                click.echo(result_json(result, named=many, intervals=intervals is not None))
-            elif isinstance(result, Result):
-                click.echo(result_text(result) + "\n" * many)
-            for message in warnings(result) if isinstance(result, Result) else [result.message]:
-                click.echo(message, err=True)
-    if many and not as_json:
-        click.echo(totals_text(results))
-    if junit is not None:
-        from mltlkit.report.check_junit import results_junit
-
-        junit.write(results_junit(spec, results))
-    click.get_current_context().exit(max(map(_exit_status, results)))
+    # The campaign's page sorts by margin, whether or not margins are printed.
+    with_margins = margins or bool(html and many and plan.specification)
+    kept = DEFAULT_INTERVALS if intervals is None else intervals
+    settings = Settings(finish, ReadOptions(missing, time_column), kept, with_margins)
+    keys = JsonKeys(many, intervals is not None, margins, bool(fail_on)) if as_json else None
+    output = Output(plan, keys, many=many, summary=summary, margins=margins, fail_on=fail_on, junit=junit)
+    pages = Pages(html, plan, settings, options, list(map(trace_name, traces)), fail_on) if html else None
+    with _checking(plan, traces, settings, jobs, scheduler, pages) as results:
+        for result in results:
+            judged = judge(result, fail_on)
+            output.add(judged)
+            if pages:
+                pages.add(judged)
+    output.close()
+    if pages:
+        pages.close(output.summary)
+    click.get_current_context().exit(_exit_status(output.summary))
 
 
-def _exit_status(result: Result | Refusal) -> int:
-    return EXIT_BAD_INPUT if isinstance(result, Refusal) else EXIT_FINDING if result.violated else 0
+def _exit_status(summary: Summary) -> int:
+    return (
+        EXIT_BAD_INPUT if summary.refused else EXIT_FINDING if summary.violated or summary.failed.count else 0
+    )
 
 
-def _refuse_conflicts(traces: Sequence[str], html: ReportFile | None) -> None:
+def _refuse_conflicts(traces: Sequence[str], jobs: int | None, scheduler: str | None) -> None:
     if traces.count(STANDARD_INPUT) > 1:
         raise click.UsageError("standard input can be read only once")
-    if html is not None and len(traces) > 1:
-        raise click.UsageError("--html shows one trace; run check once for each")
+    if scheduler is None:
+        return
+    if jobs is not None:
+        raise click.UsageError("--jobs is for this machine; with --scheduler, the cluster's threads count")
+    for trace in traces:
+        if trace == STANDARD_INPUT or (
+            os.path.exists(trace) and not os.path.isfile(trace) and not os.path.isdir(trace)
+        ):
+            raise click.UsageError(
+                f"--scheduler needs files that its workers can open, and {trace} is a pipe"
+            )
 
 
 def _plan(spec: str, options: SpecOptions) -> Plan:
-    if not is_source(spec):
-        program = load_program(spec, options)
-        return plan_program(program)
-    from mltlkit.compiler.frontend.reader import read_specification
+    if is_source(spec):
+        from mltlkit.compiler.frontend.reader import read_specification
 
-    specification = read_specification(spec, options)
-    return plan_specification(specification, spec)
+        return plan_specification(read_specification(spec, options), spec)
+    return plan_program(load_program(spec, options))
 
 
-def _page_writer(plan: Plan, settings: Settings, page: ReportFile, options: SpecOptions) -> Afterwards:
-    from mltlkit.report.html.page import page_html
+@contextmanager
+def _checking(
+    plan: Plan,
+    traces: Sequence[str],
+    settings: Settings,
+    jobs: int | None,
+    scheduler: str | None,
+    pages: Pages | None,
+) -> Iterator[Iterator[Result | Refusal]]:
+    if scheduler is None:
+        with _progress_bar(traces) as (progress, clear):
+            threads = jobs or os.cpu_count() or 1
+            results = check_traces(plan, traces, settings, threads, progress, pages.write if pages else None)
+            yield _each_after(clear, results)
+        return
+    from mltlkit.analysis.check.cluster import check_on_cluster
+    from mltlkit.common.cluster import cluster_pool
 
-    return lambda trace, result: page.write(page_html(plan, trace, settings, result, options.flags()))
+    with cluster_pool(scheduler) as pool:
+        results = check_on_cluster(plan, traces, settings, pool)
+        yield pages.written_here(results) if pages else results
+
+
+def _each_after(
+    action: Callable[[], None], results: Iterator[Result | Refusal]
+) -> Iterator[Result | Refusal]:
+    for result in results:
+        action()
+        yield result
 
 
 @contextmanager

@@ -1,18 +1,18 @@
-"""The results of `check` as a table, as warnings and as JSON."""
+"""The result of `check` on one trace, as tables."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Mapping, Sequence
 
-from mltlkit.analysis.check.results import Finding, Refusal, Result
+from mltlkit.analysis.check.results import Finding, Result
 from mltlkit.monitor_c.tallies import Tally
-from mltlkit.report.wording import counted, node_text, printable, shortened, stretch_text
+from mltlkit.report.concerns import Kind
+from mltlkit.report.margins import cause_text, margin_text
+from mltlkit.report.wording import counted, printable, shortened, stretch_text, table_lines
 
 TIME_WIDTH = 40
-_SUSPECT_PERCENT = 90
-_STEPS_FOR_A_SHARE = 100
 _HEADINGS = ("requirement", "result", "true", "false", "undecided", "first violation", "")
 _ALIGNMENTS = "<<>>><<"
+_MARGIN_HEADINGS = ("requirement", "margin", "at step", "set by")
 
 
 def status(tally: Tally) -> str:
@@ -40,82 +40,39 @@ def intervals_text(tally: Tally, times: Mapping[int, str]) -> str:
     return f"{listed} and {left:,} more" if left else listed
 
 
-def result_text(result: Result) -> str:
+def margin_line(result: Result, finding: Finding) -> str:
+    margin = result.margins.get(finding.item.id)
+    if margin is None:
+        return ""
+    cause = f", set by {cause_text(margin)}" if margin.cause else ""
+    return f"margin {margin_text(margin)} at step {_interval(margin.step, margin.step, result.times)}{cause}"
+
+
+def result_text(result: Result, failed_on: Sequence[Kind] = (), *, margins: bool = False) -> str:
     rows = [_HEADINGS, *(_row(finding, result.times) for finding in result.findings)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(_ALIGNMENTS, widths, strict=True))
     lines = [f"{printable(result.trace)}: {size_text(result)}, {summary_text(result)}", ""]
-    lines += [template.format(*row).rstrip() for row in rows]
+    lines += table_lines(rows, _ALIGNMENTS)
     if listed := [finding for finding in result.violated if finding.tally.intervals]:
         width = max(len(finding.item.name) for finding in listed)
         lines += ["", "Violated on steps:"]
-        lines += [
-            f"  {each.item.name:{width}}  {intervals_text(each.tally, result.times)}" for each in listed
-        ]
+        for each in listed:
+            lines.append(f"  {each.item.name:{width}}  {intervals_text(each.tally, result.times)}")
+            if each.item.description:
+                lines.append(f"  {'':{width}}  {printable(each.item.description)}")
+    if margins:
+        rows = [_MARGIN_HEADINGS, *(_margin_row(result, finding) for finding in result.findings)]
+        lines += ["", *table_lines(rows, "<><<")]
+    if failed_on:
+        lines += ["", f"--fail-on fails this trace: {', '.join(failed_on)}"]
     return "\n".join(lines)
 
 
-def totals_text(results: Sequence[Result | Refusal]) -> str:
-    checked = [result for result in results if isinstance(result, Result)]
-    violated = sum(bool(result.violated) for result in checked)
-    refused = f", {len(results) - len(checked):,} not read" if len(checked) < len(results) else ""
-    clean = len(checked) - violated
-    return f"{counted(len(results), 'trace')}: {violated:,} with violations, {clean:,} without{refused}"
-
-
-def trace_warnings(result: Result) -> Iterator[str]:
-    yield from map(printable, result.reader_warnings)
-    if result.division_warning:
-        yield printable(result.division_warning)
-    for signal, steps, first in result.nans:
-        yield (
-            f"{printable(result.trace)}: warning: {signal} is NaN on {counted(steps, 'step')}, "
-            f"first at step {first}; NaN makes every comparison false, except !="
-        )
-    if not result.rows:
-        yield f"{printable(result.trace)}: warning: the trace has no rows, so nothing was checked"
-
-
-def finding_warnings(finding: Finding) -> Iterator[str]:
-    tally = finding.tally
-    if tally.undecided and not tally.true and not tally.false:
-        yield "no step is decided, as the trace ends too soon; --finish judges it on the rows that it has"
-    decided = tally.true + tally.false
-    if decided >= _STEPS_FOR_A_SHARE and (percent := 100 * tally.false // decided) >= _SUSPECT_PERCENT:
-        yield f"false on {percent}% of its decided steps, so the requirement itself may be wrong"
-    # An aggregator's elements share the text of their trigger.
-    written = Counter(node.name or node_text(node) for node, _ in finding.item.triggers if finding.unfired)
-    kind = "assumption" if finding.contract else "trigger"
-    for text, count in Counter(node.name or node_text(node) for node in finding.unfired).items():
-        share = f" for {count} of {written[text]} elements" if count < written[text] else ""
-        yield f"the {kind} '{text}' never fired{share}, so what it guards was not tested"
-
-
-def warnings(result: Result) -> Iterator[str]:
-    yield from trace_warnings(result)
-    for finding in result.findings:
-        for warning in finding_warnings(finding):
-            yield f"{printable(result.trace)}: warning: {finding.item.name}: {warning}"
-
-
-def result_json(result: Result | Refusal, *, named: bool, intervals: bool) -> str:
-    """One line. Each flag adds the keys that go with one of the command's options."""
-    document: dict[str, object] = {"trace": result.trace} if named else {}
-    if isinstance(result, Refusal):
-        return json.dumps({**document, "error": result.message})
-    requirements = []
-    violated = {finding.item.id for finding in result.violated}
-    for tally in result.tallies:
-        keys = ["id", "label", "true", "false", "undecided", "first_violation"]
-        keys += ["intervals", "interval_count"] if intervals else []
-        entry = {key: getattr(tally, key) for key in keys} | {"violated": tally.id in violated}
-        if result.timed:
-            first = tally.first_violation
-            entry["first_violation_time"] = None if first is None else result.times.get(first)
-        if result.timed and intervals:
-            entry["interval_times"] = [list(map(result.times.get, interval)) for interval in tally.intervals]
-        requirements.append(entry)
-    return json.dumps({**document, "rows": result.rows, "requirements": requirements})
+def _margin_row(result: Result, finding: Finding) -> tuple[str, ...]:
+    margin = result.margins.get(finding.item.id)
+    if margin is None or margin.value == math.inf:
+        return finding.item.name, margin_text(margin), "-", "-"
+    step = _interval(margin.step, margin.step, result.times)
+    return finding.item.name, margin_text(margin), step, cause_text(margin) or "-"
 
 
 def _row(finding: Finding, times: Mapping[int, str]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Op
@@ -44,3 +45,10 @@ def node_text(node: Formula, width: int = FORMULA_WIDTH) -> str:
 
 def stretch_text(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
+
+
+def table_lines(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
+    """`alignments` has a `<` or a `>` for each column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(alignments, widths, strict=True))
+    return [template.format(*row).rstrip() for row in rows]

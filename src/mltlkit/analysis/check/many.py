@@ -27,11 +27,13 @@ def check_traces(
     `afterwards` may read the trace again. With one trace, the caller has the result before it runs.
     """
 
+    read_twice = settings.margins or afterwards is not None
+
     def check(path: str) -> Iterator[Result | Refusal]:
         with ExitStack() as stack:
             try:
                 trace = stack.enter_context(
-                    open_source(path, plan.program, settings.reading, read_twice=afterwards is not None)
+                    open_source(path, plan.program, settings.reading, read_twice=read_twice)
                 )
                 result = check_trace(plan, trace, settings, progress)
             except Error as error:

@@ -1,7 +1,7 @@
-"""Running a plan on a trace, in memory that does not grow with the trace."""
+"""Running a plan on a trace. Without margins, memory does not grow with the trace."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mltlkit.analysis.check.plan import Item, Plan
 from mltlkit.common.formula import Formula
@@ -11,11 +11,15 @@ from mltlkit.monitor_c.tails import Tail
 from mltlkit.monitor_c.tallies import Tally, run_tallies
 from mltlkit.readers.source import ReadOptions, TraceSource
 
+if TYPE_CHECKING:
+    from mltlkit.analysis.margins.least import Margin
+
 
 class Settings(NamedTuple):
     finish: bool = False
     reading: ReadOptions = ReadOptions()
     intervals: int = 0  # how many to keep for each requirement
+    margins: bool = False  # which hold the trace in memory
 
 
 class Contract(NamedTuple):
@@ -31,6 +35,7 @@ class Finding(NamedTuple):
     tally: Tally
     contract: Contract | None
     unfired: tuple[Formula, ...]  # the triggers that were true on no step
+    exercised: bool  # a step is decided, and every trigger has fired
 
 
 class Result(NamedTuple):
@@ -44,6 +49,7 @@ class Result(NamedTuple):
     nans: Sequence[NanCount]
     timed: bool = False
     reader_warnings: Sequence[str] = ()
+    margins: Mapping[int, "Margin"] = {}  # on request, by id
 
     @property
     def violated(self) -> list[Finding]:
@@ -75,6 +81,12 @@ def check_trace(
     tallies = judged[: plan.ids]
     named = {step for tally in tallies for interval in tally.intervals for step in interval}
     named |= {tally.first_violation for tally in tallies if tally.first_violation is not None}
+    margins = {}
+    if settings.margins:
+        from mltlkit.analysis.check.margins import plan_margins
+
+        margins = plan_margins(plan, trace.table(), outcome)
+        named |= {margin.step for margin in margins.values()}
     return Result(
         trace.name,
         outcome.rows,
@@ -83,9 +95,10 @@ def check_trace(
         [_finding(item, judged, outcome.tails) for item in plan.items],
         trace.times_at(named),
         outcome.warning,
-        outcome.nans,
+        [count for count in outcome.nans if count.signal not in plan.ignored],
         trace.timed,
         tuple(trace.warnings),
+        margins,
     )
 
 
@@ -94,9 +107,12 @@ def _finding(item: Item, tallies: Sequence[Tally], tails: Sequence[Tail]) -> Fin
     contract = None
     if item.is_contract:
         contract = Contract(tallies[item.id - 1].false, tally.false, tallies[item.id + 1].true)
-    unfired = tuple(
-        node
-        for node, id in item.triggers
-        if tallies[id].false and not tallies[id].true and not tails[id].true.edges
-    )
-    return Finding(item, tally, contract, unfired)
+
+    def fired(id: int) -> bool:
+        return bool(tallies[id].true or tails[id].true.edges)
+
+    unfired = tuple(node for node, id in item.triggers if tallies[id].false and not fired(id))
+    # Bytecode has no triggers, but it does have a contract's assumption.
+    conditions = [id for _, id in item.triggers] + [item.id - 1] * item.is_contract
+    exercised = bool(tally.true or tally.false) and all(map(fired, conditions))
+    return Finding(item, tally, contract, unfired, exercised)

@@ -35,7 +35,7 @@ class Evidence:
         self.specification = specification
         self.root = rewritten(formula, _unfolded)
         self.nodes = [node for node in walk([self.root]) if node.type is Type.BOOL]
-        self.table = _rows_in_reach(table, self.root, np.array(steps, np.int64))
+        self.table = rows_in_reach(table, self.root, np.array(steps, np.int64))
         self.last_step = table.steps - 1
         self.trace = Steps.between(0, self.last_step)
         self.finish = finish
@@ -119,7 +119,7 @@ def _unfolded(_: Formula, node: Formula) -> Formula:
     return replace(chain, name=node.name or chain.name)
 
 
-def _rows_in_reach(table: Table, formula: Formula, steps: Integers) -> Table:
+def rows_in_reach(table: Table, formula: Formula, steps: Integers) -> Table:
     """Drops the rows that cannot matter. The row after a gap covers it, so steps keep their numbers."""
     back, ahead, rows_back = reach(formula)
     # A step near the end may be held up by any other that is within `ahead` of the end.

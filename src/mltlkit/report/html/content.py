@@ -25,6 +25,7 @@ from mltlkit.monitor_c.tails import Tail
 from mltlkit.readers.opening import trace_name
 from mltlkit.readers.source import TraceSource
 from mltlkit.report import check
+from mltlkit.report.concerns import finding_concerns, trace_concerns
 from mltlkit.report.html.budget import Budget, encode
 from mltlkit.report.html.explanations import explanations
 from mltlkit.report.html.marks import marks
@@ -64,7 +65,7 @@ class Content:
             "summary": check.summary_text(result),
             "steps": result.steps,
             "finished": self._settings.finish,
-            "warnings": list(check.trace_warnings(result)),
+            "warnings": [concern.text for concern in trace_concerns(result)],
             "command": self._command(),
             "items": items,
             "series": self._series,
@@ -98,16 +99,17 @@ class Content:
         formula, tally = self._formula(finding.item.id), finding.tally
         plots = Plots(formula if self._table.rows else None, self._numbers()).by_key
         # A step of a contract may be known to be valid before it is known to be inactive or verified.
-        ids = range(tally.id - finding.item.is_contract, tally.id + finding.item.is_contract + 1)
+        decided = min(self._result.tallies[id].reported for id in finding.item.ids)
         return {
             "name": printable(finding.item.name),
             "argument": printable(shlex.join(["-r", finding.item.name])),
-            "decided": min(self._result.tallies[id].reported for id in ids),
+            "description": printable(finding.item.description),
+            "decided": decided,
             "status": check.status(tally).lower(),
             "counts": [tally.true, tally.false, tally.undecided],
             "intervals": tally.interval_count,
             "contract": finding.contract,
-            "warnings": list(check.finding_warnings(finding)),
+            "warnings": [concern.text for concern in finding_concerns(finding)],
             "text": node_text(formula, 400) if formula else "",
             "plots": [self._plot(key, plot) for key, plot in islice(plots.items(), _FIRST_PLOTS)],
             "unplotted": max(0, len(plots) - _FIRST_PLOTS),

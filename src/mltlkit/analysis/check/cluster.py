@@ -1,0 +1,103 @@
+"""Checking traces on a Dask cluster, whose workers see the same files as this machine."""
+
+import io
+import os
+import pickle
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from mltlkit.analysis.check.many import check_traces
+from mltlkit.analysis.check.plan import Plan
+from mltlkit.analysis.check.results import Refusal, Result, Settings
+from mltlkit.common.cluster import Pool
+from mltlkit.common.formula import walk
+
+# A task costs Dask more than a short trace costs us, so many traces go out in batches.
+_LARGEST_BATCH = 32
+_TASKS_FOR_EACH_SLOT = 4
+
+
+def check_on_cluster(
+    plan: Plan, paths: Sequence[str], settings: Settings, pool: Pool
+) -> Iterator[Result | Refusal]:
+    """Gives what `check_traces` would, in the same order."""
+    packed, parts = pickle.dumps((plan.specification, plan)), _parts(plan)
+    size = max(1, min(_LARGEST_BATCH, len(paths) // (_TASKS_FOR_EACH_SLOT * pool.width())))
+    batches = (paths[at : at + size] for at in range(0, len(paths), size))
+    running: deque[Future[bytes]] = deque()
+    while True:
+        # Answers are taken in order, so enough must be under way to keep workers busy behind a slow one.
+        for batch in islice(batches, max(0, _TASKS_FOR_EACH_SLOT * pool.width() - len(running))):
+            sizes = list(map(_size, batch))
+            running.append(pool.executor.submit(_check_batch, packed, settings, os.getcwd(), batch, sizes))
+        if not running:
+            return
+        yield from _Unpickler(running.popleft().result(), parts).load()
+
+
+def _check_batch(
+    packed: bytes, settings: Settings, folder: str, paths: Sequence[str], sizes: Sequence[int | None]
+) -> bytes:
+    """Runs on a worker."""
+    plan, numbers = _unpacked(packed)
+    results: list[Result | Refusal] = []
+    for path, size in zip(paths, sizes, strict=True):
+        located = os.path.join(folder, path)
+        if _size(located) == size:
+            (result,) = check_traces(plan, [located], settings, jobs=1)
+            results.append(_renamed(result, located, path))
+        else:
+            cause = f"a worker lacks {located}, or has another file there; share the folder with every worker"
+            results.append(Refusal(path, f"{path}: error: {cause}"))
+    answer = io.BytesIO()
+    _Pickler(answer, numbers).dump(results)
+    return answer.getvalue()
+
+
+def _size(path: str) -> int | None:
+    return os.path.getsize(path) if os.path.isfile(path) else None
+
+
+def _renamed(result: Result | Refusal, located: str, path: str) -> Result | Refusal:
+    """Messages name a trace as the user did."""
+    if isinstance(result, Refusal):
+        return Refusal(path, result.message.replace(located, path))
+    return result._replace(
+        trace=path,
+        division_warning=result.division_warning and result.division_warning.replace(located, path),
+        reader_warnings=[warning.replace(located, path) for warning in result.reader_warnings],
+    )
+
+
+def _parts(plan: Plan) -> list[object]:
+    """What results point to. Both sides have these, so they travel as numbers."""
+    requirements = plan.specification.requirements if plan.specification else ()
+    return [*plan.items, *walk(each.formula for each in requirements)]
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> tuple[Plan, dict[int, int]]:
+    _, plan = pickle.loads(packed)
+    return plan, {id(part): number for number, part in enumerate(_parts(plan))}
+
+
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, numbers: dict[int, int]) -> None:
+        super().__init__(file)
+        self._numbers = numbers
+
+    def persistent_id(self, obj: Any) -> int | None:
+        return self._numbers.get(id(obj))
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, answer: bytes, parts: Sequence[object]) -> None:
+        super().__init__(io.BytesIO(answer))
+        self._parts = parts
+
+    def persistent_load(self, pid: int) -> object:
+        return self._parts[pid]

@@ -1,0 +1,1 @@
+"""How far each verdict is from flipping, in the signals' own units."""

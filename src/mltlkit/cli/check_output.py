@@ -1,0 +1,63 @@
+"""What `check` prints as its results come in, and its JUnit file."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import click
+
+from mltlkit.analysis.check.plan import Plan
+from mltlkit.analysis.check.results import Refusal, Result
+from mltlkit.cli.report_files import ReportFile
+from mltlkit.report.check import result_text
+from mltlkit.report.check_json import JsonKeys, result_json
+from mltlkit.report.concerns import Judged, Kind
+from mltlkit.report.summary import Summary, failures_note, summary_json, summary_table, totals_text
+
+if TYPE_CHECKING:
+    from mltlkit.report.junit import JUnitCase
+
+
+class Output:
+    """Prints JSON if there are `keys`, and else tables."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        keys: JsonKeys | None,
+        *,
+        many: bool,
+        summary: bool,
+        margins: bool,
+        fail_on: Collection[Kind],
+        junit: ReportFile | None,
+    ) -> None:
+        self.summary = Summary(plan.items)
+        self._spec, self._keys, self._junit, self._fail_on = plan.program.origin, keys, junit, fail_on
+        self._many, self._summarised, self._margins = many, summary, margins
+        self._cases: list[JUnitCase] = []
+
+    def add(self, judged: Judged) -> None:
+        result = judged.result
+        self.summary.add(judged)
+        if self._keys and (self._many or isinstance(result, Result)):
+            click.echo(result_json(judged, self._keys))
+        elif isinstance(result, Result) and not self._summarised:
+            click.echo(result_text(result, judged.failed_on, margins=self._margins) + "\n" * self._many)
+        if isinstance(result, Refusal):
+            click.echo(result.message, err=True)
+        for concern in () if self._summarised else judged.concerns:
+            click.echo(concern.text, err=True)
+        if self._junit:
+            from mltlkit.report.check_junit import result_cases
+
+            self._cases += result_cases(result, self._fail_on, margins=self._margins)
+
+    def close(self) -> None:
+        if self._summarised:
+            click.echo((summary_json if self._keys else summary_table)(self.summary, margins=self._margins))
+        elif self._many and not self._keys:
+            click.echo("\n".join([totals_text(self.summary), *failures_note(self.summary)]))
+        if self._junit:
+            from mltlkit.report.junit import junit_xml
+
+            self._junit.write(junit_xml(self._spec, self._cases))

@@ -1,0 +1,116 @@
+"""The files of `check --html`: one trace's page, or a campaign's beside a folder of the failing runs' own."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from threading import Lock
+
+import click
+
+from mltlkit.analysis.check.plan import Plan
+from mltlkit.analysis.check.results import Refusal, Result, Settings
+from mltlkit.cli.report_files import PAGE, ReportFile
+from mltlkit.common.files import write_tree
+from mltlkit.common.spec_options import SpecOptions
+from mltlkit.readers.opening import open_source
+from mltlkit.readers.source import TraceSource
+from mltlkit.report.concerns import Judged, Kind, judge
+from mltlkit.report.summary import Summary
+
+_RUN_PAGE = re.compile(r"\d+-[\w.-]*\.html")
+_LONGEST_NAME = 60
+
+
+def _runs_folder(page: ReportFile) -> str:
+    return f"{os.path.splitext(page.path)[0]}_runs"
+
+
+def remove_stale_runs(page: ReportFile) -> None:
+    """Whatever else the folder holds stays."""
+    folder = _runs_folder(page)
+    if os.path.isdir(folder):
+        pages = [
+            ReportFile(os.path.join(folder, name), PAGE)
+            for name in os.listdir(folder)
+            if _RUN_PAGE.fullmatch(name)
+        ]
+        for each in pages:
+            each.remove_stale()
+        if pages:
+            with suppress(OSError):  # it is not empty
+                os.rmdir(folder)
+
+
+class Pages:
+    """`traces` are their names."""
+
+    def __init__(
+        self,
+        page: ReportFile,
+        plan: Plan,
+        settings: Settings,
+        options: SpecOptions,
+        traces: Sequence[str],
+        fail_on: Collection[Kind],
+    ) -> None:
+        from mltlkit.report.campaign import CampaignPage
+
+        self._page, self._plan, self._settings, self._options = page, plan, settings, options
+        self._folder, self._fail_on = _runs_folder(page), fail_on
+        digits = len(str(len(traces)))
+        self._files = {
+            trace: f"{number:0{digits}}-{_stem(trace)}.html" for number, trace in enumerate(traces, 1)
+        }
+        self._one_at_a_time = Lock()  # a run's page holds its whole trace in memory
+        self._campaign = CampaignPage(plan) if len(traces) > 1 else None
+        if self._campaign:
+            self._refuse_to_overwrite()
+
+    def write(self, trace: TraceSource, result: Result) -> None:
+        """The trace's own page, if it gets one. Any thread may call this."""
+        from mltlkit.report.html.page import page_html
+
+        if not self._has_page(result):
+            return
+        with self._one_at_a_time:
+            html = page_html(self._plan, trace, self._settings, result, self._options.flags())
+            if self._campaign:
+                write_tree(self._folder, {self._files[result.trace]: html})
+            else:
+                self._page.write(html)
+
+    def written_here(self, results: Iterable[Result | Refusal]) -> Iterator[Result | Refusal]:
+        """Passes on results from other machines, and writes their pages from this one's files."""
+        for result in results:
+            yield result
+            if isinstance(result, Result) and self._has_page(result):
+                with open_source(result.trace, self._plan.program, self._settings.reading) as trace:
+                    self.write(trace, result)
+
+    def add(self, judged: Judged) -> None:
+        if self._campaign:
+            link = f"{os.path.basename(self._folder)}/{self._files[judged.result.trace]}"
+            self._campaign.add(judged, link if isinstance(judged.result, Result) and judged.fails else None)
+
+    def close(self, summary: Summary) -> None:
+        if self._campaign:
+            self._page.write(self._campaign.html(summary))
+
+    def _has_page(self, result: Result) -> bool:
+        return self._campaign is None or judge(result, self._fail_on).fails
+
+    def _refuse_to_overwrite(self) -> None:
+        if os.path.exists(self._page.path) and not os.path.isfile(self._page.path):
+            raise click.UsageError(
+                "--html needs a plain file for many traces, as the runs' pages go beside it"
+            )
+        paths = (os.path.join(self._folder, name) for name in self._files.values())
+        taken = [path for path in paths if ReportFile(path, PAGE).holds_other_data()]
+        for path in [self._folder] if os.path.isfile(self._folder) else taken:
+            raise click.UsageError(f"--html would overwrite {path}, which is not {PAGE.name}")
+
+
+def _stem(trace: str) -> str:
+    stem = os.path.splitext(os.path.basename(os.path.normpath(trace)))[0]
+    return re.sub(r"[^\w.-]+", "_", stem, flags=re.ASCII)[:_LONGEST_NAME]

@@ -1,0 +1,75 @@
+"""The page of `check --html` for many traces: requirements by runs."""
+
+from importlib.resources import files
+from string import Template
+from typing import Any
+from urllib.parse import quote
+
+from mltlkit.analysis.check.plan import Plan
+from mltlkit.analysis.check.results import Finding, Refusal, Result
+from mltlkit.report.concerns import Judged
+from mltlkit.report.html.budget import encode
+from mltlkit.report.margins import comparison_text, margin_json
+from mltlkit.report.summary import Summary, notes, totals_text
+from mltlkit.report.wording import printable
+
+_MOST_WARNINGS = 3  # of one run
+# In the order of STATES in campaign.js.
+_VIOLATED, _HOLDS, _NOT_EXERCISED, _NO_VERDICT = range(4)
+
+
+class CampaignPage:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._runs: list[str] = []  # encoded as they come, which takes a tenth of the memory
+        self._causes: dict[str | None, int] = {}
+
+    def add(self, judged: Judged, page: str | None) -> None:
+        """`page` is the path of the run's own page from this one, with `/` between its parts."""
+        result = judged.result
+        run: dict[str, Any] = {
+            "name": printable(result.trace),
+            "failing": judged.fails,
+            "page": page and quote(page, errors="surrogateescape"),
+            "warnings": [concern.text for concern in judged.concerns[:_MOST_WARNINGS]],
+        }
+        if len(judged.concerns) > _MOST_WARNINGS:
+            run["warnings"].append(f"and {len(judged.concerns) - _MOST_WARNINGS:,} more")
+        if isinstance(result, Refusal):
+            run |= {"violated": 0, "error": printable(result.message)}
+        else:
+            cells = [self._cell(result, finding) for finding in result.findings]
+            run |= {"violated": len(result.violated), "empty": not result.rows, "cells": cells}
+        self._runs.append(encode(run))
+
+    def _cell(self, result: Result, finding: Finding) -> list[object]:
+        tally, margin = finding.tally, result.margins.get(finding.item.id)
+        held = _HOLDS if finding.exercised else _NOT_EXERCISED if tally.true else _NO_VERDICT
+        cause = self._causes.setdefault(comparison_text(margin), len(self._causes))
+        state = _VIOLATED if tally.false else held
+        return [state, tally.false, tally.first_violation, margin_json(margin), margin and margin.step, cause]
+
+    def html(self, summary: Summary) -> str:
+        data = {
+            "totals": totals_text(summary),
+            "spec": printable(self._plan.program.origin),
+            "notes": notes(summary),
+            "hasMargins": self._plan.specification is not None,
+            "causes": list(self._causes),
+            "requirements": [
+                {
+                    "name": printable(each.item.name),
+                    "description": printable(each.item.description),
+                    "violated": each.violated.count,
+                    "exercised": each.exercised,
+                    "closest": each.margin_index,
+                }
+                for each in summary.standings
+            ],
+        }
+        assets = files("mltlkit.report") / "assets"
+        html, style, script = (
+            (assets / f"campaign.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
+        )
+        runs = ",".join(self._runs)
+        return Template(html).substitute(style=style, script=script, data=f"[{encode(data)},[{runs}]]")
