@@ -7,11 +7,22 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks import against_r2u2, chart, embedded, packed, row_at_a_time, scaling, stepping, workloads
+from benchmarks import (
+    against_r2u2,
+    campaign,
+    chart,
+    embedded,
+    margins,
+    packed,
+    row_at_a_time,
+    scaling,
+    stepping,
+    workloads,
+)
 from benchmarks.measuring import ROOT, Figure, output_of
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 
-PARTS = ("monitor", "packed", "rows", "step", "compiler", "scaling", "embedded")
+PARTS = ("monitor", "packed", "rows", "step", "compiler", "scaling", "margins", "campaign", "embedded")
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 
 
@@ -48,6 +59,10 @@ def measure(parts: tuple[str, ...], data: Path, folder: Path, peers: Peers) -> I
         yield from scaling.time_figures()
         yield scaling.span_figure(standalone, mixed)
         yield from scaling.memory_figures(standalone, mixed)
+    if "margins" in parts:
+        yield from margins.figures()
+    if "campaign" in parts:
+        yield from campaign.figures(folder)
     if "embedded" in parts:
         yield from embedded.figures(workloads.rocket(data, folder), checkout, peers.r2u2_m4_library)
 
