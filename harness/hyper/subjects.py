@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from mltlkit.common.errors import Error
+from mltlkit.common.formula_tools import rebuilt
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
@@ -20,7 +21,7 @@ from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
 from mltlkit.harness.targets.choice import ToolChoice, prepare_target
-from mltlkit.harness.targets.compiled import CompiledBuild, Reports, Traces, verdict_lines
+from mltlkit.harness.targets.compiled import CompiledBuild, CompiledTarget, Reports, Traces, verdict_lines
 from mltlkit.harness.targets.faults import Fault, Kind, blame
 from mltlkit.harness.targets.logs import Log, log_of, parse_log, read_log
 from mltlkit.harness.targets.settings import Settings
@@ -52,7 +53,7 @@ class Subject(ABC):
         return None
 
     def suited(self, case: Case) -> Case:
-        """A drawn case, less any kind of row that the target has no way to take."""
+        """A drawn case, less any operator or kind of row that the target has no way to take."""
         return case
 
     @abstractmethod
@@ -124,7 +125,10 @@ class Compiled(Outside):
             return build.replay(traces, REPLAY_SECONDS + len(traces.spans) * _SECONDS_PER_ROW)
 
     def suited(self, case: Case) -> Case:
-        if self._target.takes_spans:
+        target, signals = self._target, case.specification.signals
+        assert isinstance(target, CompiledTarget)
+        case = case._replace(formulas=rebuilt(case.formulas, lambda _, node: target.stand_in(node, signals)))
+        if target.takes_spans:
             return case
         return case._replace(table=Table(case.table.columns, np.arange(case.table.rows)))
 

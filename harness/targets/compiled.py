@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltlkit.common.files import read_bytes, write_file
+from mltlkit.common.formula import Formula, Signal
 from mltlkit.common.specification import Specification
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
@@ -57,6 +58,10 @@ class CompiledTarget(Target):
         self, specification: Specification, options: Options, folder: Path, timeout: float | None
     ) -> Replayer:
         """Raises `Unsupported` for what the back end cannot do, `Error` for a bad spec, or `Fault`."""
+
+    def stand_in(self, node: Formula, signals: tuple[Signal, ...]) -> Formula:
+        """For the random search: the node, or one of its type if the back end would refuse it by name."""
+        return node
 
     def build(self, job: Job) -> "CompiledBuild":
         with blame(Kind.REFUSED, "the compiler refused the spec"):

@@ -29,7 +29,7 @@ def build_in_icarus(top: str, sources: Sequence[str], folder: Path, timeout: flo
 
 
 def build_in_verilator(top: str, sources: Sequence[str], folder: Path, timeout: float | None) -> list[str]:
-    """Likewise. It takes seconds, and the bench then runs some hundred times as fast."""
+    """Likewise. It takes seconds, and the bench then runs some twenty times as fast."""
     # Registers start with random values, which stands in for the x of other simulators.
     flags = "--binary -Wno-fatal -Wno-lint --x-initial unique --output-split 0 -fno-inline --Mdir verilated"
     quickly = "-s OPT_FAST=-O0 OPT_SLOW=-O0 OPT_GLOBAL=-O0"

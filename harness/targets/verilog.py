@@ -7,6 +7,7 @@ same verdicts.
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,7 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltlkit.common.files import write_file, write_tree
-from mltlkit.common.specification import Specification
+from mltlkit.common.formula import Formula, Signal, apply
+from mltlkit.common.operators import Op, Type
+from mltlkit.common.specification import Requirement, Specification
+from mltlkit.compiler.backends.project import Unsupported
 from mltlkit.compiler.backends.verilog.project import design_of, project_of
 from mltlkit.compiler.backends.verilog.script import row_commands
 from mltlkit.compiler.options import Options
@@ -28,7 +32,8 @@ _WAIT_BITS = 32  # that start each line of the bench's raw output
 _PAUSES = (0, 0, 0, 0, 0, 1, 1, 2, 3, 9)  # clocks before a row
 _OTHER_PACES = ("with rows back to back", "with pauses between rows")
 # In rows times modules. Below this, Icarus is done before Verilator has built its program.
-_WORK_FOR_VERILATOR = 60_000
+_WORK_FOR_VERILATOR = 100_000
+_STAND_IN_SPAN = 300  # steps, for a window too long to be stored
 
 
 class VerilogTarget(CompiledTarget):
@@ -37,6 +42,15 @@ class VerilogTarget(CompiledTarget):
     def prepare(self) -> None:
         simulators.require_simulator()
 
+    def stand_in(self, node: Formula, signals: tuple[Signal, ...]) -> Formula:
+        if not node.operands or _fits(node, signals):
+            return node
+        if node.op.temporal:
+            return replace(node, upper=node.lower + _STAND_IN_SPAN)
+        of_its_type = [operand for operand in node.operands if operand.type is node.type]
+        one = node.type.unpack(node.type.pack(1))
+        return of_its_type[0] if of_its_type else Formula(Op.CONSTANT, node.type, value=one)
+
     def compile(
         self, specification: Specification, options: Options, folder: Path, timeout: float | None
     ) -> Replayer:
@@ -44,6 +58,16 @@ class VerilogTarget(CompiledTarget):
         files = project_of(specification, design, _NAME).generated
         write_tree(folder / "verilog", files)
         return _Simulation(specification, folder / "verilog", list(files), len(design.netlist.units) + 1)
+
+
+def _fits(node: Formula, signals: tuple[Signal, ...]) -> bool:
+    formula = node if node.type is Type.BOOL else apply(Op.LT, node, node)
+    specification = Specification(signals, (Requirement(0, formula),))
+    try:
+        design_of(specification, build_graph(specification, Options(rewrite=False)))
+    except Unsupported:
+        return False
+    return True
 
 
 class _Simulation(Replayer):
