@@ -5,7 +5,6 @@ counterexample. The parameters and the promised lag come from the compiler, so i
 """
 
 import itertools
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -17,8 +16,8 @@ from mltlkit.common.limits import UNBOUNDED
 from mltlkit.compiler.backends.verilog import library
 from mltlkit.compiler.graph.kinds import Kind
 from support.places import tool
+from support.random_specs import EFFORT
 
-THOROUGH = int(os.environ.get("MLTLKIT_TEST_EFFORT", "1")) > 1
 MODELS = Path(__file__).parent / "models"
 # At small bounds every store would be a shift register; this edit makes each a block RAM's ring.
 RINGS = re.compile(r"(LONGEST_SHIFT_REGISTER = )\d+")
@@ -157,7 +156,7 @@ def every_small_claim():
     yield from (stream(Kind.FINALLY, *window, lag) for window in windows for lag in (0, 1, 3))
 
 
-CLAIMS = {name_of(claim): claim for claim in (*QUICK, *(every_small_claim() if THOROUGH else ()))}
+CLAIMS = {name_of(claim): claim for claim in (*QUICK, *(every_small_claim() if EFFORT > 1 else ()))}
 
 
 @pytest.mark.parametrize("name", CLAIMS)
