@@ -14,11 +14,11 @@ from mltlkit.compiler.backends.verilog.library import ASSETS, sources
 from mltlkit.compiler.backends.verilog.names import one_line, port_names, quoted
 from mltlkit.compiler.backends.verilog.netlist import wrapped
 from mltlkit.compiler.backends.verilog.pipeline import Net
+from mltlkit.compiler.backends.verilog.script import SCRIPT, inputs_checksum, starter_script
 from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_graph
 
-SCRIPT = "sim/rows.txt"
 _FIXED_PORTS = "row_valid row_ready finish verdict_valid verdict_value violated idle"
 
 
@@ -56,7 +56,7 @@ def project_of(specification: Specification, design: Design, name: str) -> Proje
         generated[file] = f"// SPDX-License-Identifier: MIT\n\n{text}"
     starters = {
         "Makefile": _render("Makefile", common | {"script": SCRIPT}),
-        SCRIPT: f"row{' 0' * len(ports)}\n",
+        SCRIPT: starter_script(signals),
     }
     summary = (
         f"{name}_monitor takes {_input_bits(specification):,} input bits a clock, "
@@ -100,6 +100,7 @@ def _bench_parts(
     return {
         "ids": len(specification.requirements),
         "inputs": len(ports),
+        "checksum": inputs_checksum(list(ports.values())),
         "patience": design.settling_clocks,
         "registers": _lines(f"reg {_shape(signal)}{port} = 0;" for port, signal in ports.items())
         + _lines([f"reg [{max((it.type.bits for it in ports.values()), default=1) - 1}:0] field;"]),

@@ -4,19 +4,25 @@ from pathlib import Path
 
 import click
 
-from mltlkit.cli.shared import define_command, spec_options
+from mltlkit.cli.shared import define_command, missing_option, spec_options
 from mltlkit.common.files import write_tree
 from mltlkit.common.spec_options import SpecOptions
+from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.table import BACKENDS, DEFAULT_BACKEND, exported_project
+from mltlkit.compiler.backends.verilog.script import trace_script, with_script
 from mltlkit.compiler.frontend.reader import read_specification
 
 
-@define_command("export", "mltlkit export drone.c2po --out firmware && make -C firmware")
+@define_command(
+    "export",
+    "mltlkit export drone.c2po --out firmware && make -C firmware",
+    "mltlkit export drone.c2po --backend verilog --trace drone.csv --out fpga && make -C fpga sim",
+)
 @click.argument("spec")
 @click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Folder to write."
 )
-@click.option("--name", help="Prefix of the generated files and C names.  [default: the spec's file name]")
+@click.option("--name", help="Prefix of the generated files and names.  [default: the spec's file name]")
 @click.option(
     "--backend",
     type=click.Choice(list(BACKENDS)),
@@ -24,20 +30,28 @@ from mltlkit.compiler.frontend.reader import read_specification
     show_default=True,
     help="The kind of monitor to write.",
 )
+@click.option("--trace", metavar="FILE", help="With --backend verilog: a trace for the test bench to replay.")
+@missing_option
 @spec_options
 def command(
     spec: str,
     out: Path,
     name: str | None,
     backend: str,
+    trace: str | None,
+    missing: str,
     options: SpecOptions,
 ) -> None:
     """Write SPEC's monitor as a project that builds without mltlkit.
 
     Exporting again replaces the generated files, and keeps the examples and build files.
     """
+    if trace is not None and backend != "verilog":
+        raise click.UsageError("--trace goes only with --backend verilog")
     specification = read_specification(spec, options)
     project = exported_project(backend, specification, name or Path(spec).stem)
+    if trace is not None:
+        project = with_script(project, _bench_script(specification, trace, missing))
     kept = [path for path in project.starters if (out / path).exists()]
     write_tree(
         out, project.generated | {path: text for path, text in project.starters.items() if path not in kept}
@@ -47,3 +61,14 @@ def command(
         click.echo(f"kept your {', '.join(kept)}")
     for line in project.advice:
         click.echo(line)
+
+
+def _bench_script(specification: Specification, trace: str, missing: str) -> str:
+    from mltlkit.readers.opening import open_source  # it loads numpy, which no other export needs
+    from mltlkit.readers.source import ReadOptions
+
+    with open_source(trace, specification, ReadOptions(missing)) as source:
+        table = source.table()
+    for warning in source.warnings:
+        click.echo(warning, err=True)
+    return trace_script(specification.used_signals(), table, source.name)
