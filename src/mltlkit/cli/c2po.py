@@ -101,7 +101,7 @@ def command(**given: Any) -> None:
         _findings(specification, arguments.smt_max_time) if arguments.check_sat else ("", False)
     )
     if not arguments.compile_only:
-        _refuse_overwriting(files, (arguments.spec, arguments.trace, arguments.options.map))
+        _refuse_overwriting(files, (*specification.files, arguments.trace, arguments.options.map))
         write_files(files)
     if not arguments.quiet:
         click.echo(text, nl=False)
