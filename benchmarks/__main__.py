@@ -12,6 +12,7 @@ from benchmarks import (
     campaign,
     chart,
     embedded,
+    fpga,
     margins,
     packed,
     row_at_a_time,
@@ -22,7 +23,19 @@ from benchmarks import (
 from benchmarks.measuring import ROOT, Figure, output_of
 from mltlkit.cli.shared import EXIT_FINDING, define_command
 
-PARTS = ("monitor", "packed", "rows", "step", "compiler", "scaling", "margins", "campaign", "embedded")
+PARTS = (
+    "monitor",
+    "packed",
+    "rows",
+    "step",
+    "compiler",
+    "scaling",
+    "margins",
+    "campaign",
+    "embedded",
+    "ice40",
+    "ecp5",
+)
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 
 
@@ -65,6 +78,10 @@ def measure(parts: tuple[str, ...], data: Path, folder: Path, peers: Peers) -> I
         yield from campaign.figures(folder)
     if "embedded" in parts:
         yield from embedded.figures(workloads.rocket(data, folder), checkout, peers.r2u2_m4_library)
+    if "ice40" in parts:
+        yield from fpga.ice40_figures(data, folder)
+    if "ecp5" in parts:
+        yield from fpga.ecp5_figures(data, folder)
 
 
 def table_row(figure: Figure) -> str:

@@ -33,8 +33,8 @@ class Figure(NamedTuple):
         return self.value < (self.at_least or 0) or (self.at_most is not None and self.value > self.at_most)
 
 
-def output_of(command: Command) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def output_of(command: Command, folder: Path | None = None) -> str:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
         raise click.ClickException(f"{command[0]} exited with status {done.returncode}: {done.stderr}")
     return done.stdout
