@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Columns of bool, int32 or float64, by signal name."""
+    """A column of its type's `dtype` for each signal, by name."""
 
     columns: Mapping[str, NDArray[Any]]
     ends: NDArray[np.int64]  # the last step that each row covers: 0, 1, 2... unless there are `@T` rows

@@ -2,11 +2,12 @@
 
 import struct
 import warnings
-from array import array
 from collections.abc import Sequence
+from typing import Any
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Value
+from mltlkit.common.operators import Type
 from mltlkit.common.verdicts import Run
 from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import Engine, owned, require_memory
@@ -20,7 +21,7 @@ _new_tuple = tuple.__new__
 
 
 class Stepper:
-    """`inputs` has a cell for each of `Program.signals`, whose value must fit that signal's type.
+    """`views[i][i]` is the cell of `Program.signals[i]`, whose value must fit that signal's type.
 
     Issues a RuntimeWarning at a trace's first integer division by zero.
     """
@@ -30,14 +31,18 @@ class Stepper:
         self._pointer = owned(lib.mltl_stepper_new(self.engine.pointer), lib.mltl_stepper_free)
         self._packed = memoryview(b"")
         size = len(program.signals) * ffi.sizeof("double")
-        self.inputs = memoryview(ffi.buffer(self._pointer.inputs, size)).cast("d")
+        cells = memoryview(ffi.buffer(self._pointer.inputs, size))
+        doubles, wholes = cells.cast("d"), cells.cast("q")
+        self.views: list[Any] = [
+            wholes if signal.type is Type.INT64 else doubles for signal in program.signals
+        ]
 
     @property
     def steps(self) -> int:
         return int(lib.mltl_steps(self.engine.monitor))
 
     def advance(self) -> list[Run]:
-        """Takes `inputs` as the next step, and gives the runs that it decides."""
+        """Takes the cells as the next step, and gives the runs that it decides."""
         count = _step(self._pointer)
         if count == 1:
             return [_new_tuple(Run, _first_run(self._packed))]
@@ -45,7 +50,8 @@ class Stepper:
 
     def step(self, values: Sequence[Value], steps: int = 1) -> list[Run]:
         """Like `advance`, for these inputs and a row that lasts `steps` steps."""
-        self.inputs[:] = array("d", values)
+        for index, (view, value) in enumerate(zip(self.views, values, strict=True)):
+            view[index] = value
         return self.advance() if steps == 1 else self._runs(lib.mltl_stepper_span(self._pointer, steps))
 
     def finish(self) -> list[Run]:

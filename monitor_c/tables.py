@@ -13,7 +13,7 @@ from mltlkit.common.table import Table
 from mltlkit.monitor_c._native import ffi
 from mltlkit.monitor_c.reader import Reader, open_trace
 
-DTYPES: dict[Type, DTypeLike] = {Type.BOOL: np.bool_, Type.INT: np.int32, Type.FLOAT: np.float64}
+DTYPES: dict[Type, DTypeLike] = {kind: np.dtype(kind.dtype).type for kind in Type}
 
 
 def read_blocks(

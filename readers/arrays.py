@@ -17,6 +17,7 @@ from mltlkit.readers.values import RANGES, bad_value, checked_value, is_missing,
 _PLACE = "trace"
 _MASKED = type(np.ma.masked)
 _PIECE_BYTES = 256 << 10
+_EXACT_DOUBLES = np.float64(2**53)  # every int below this is a double
 
 
 class Columns(NamedTuple):
@@ -100,7 +101,12 @@ def _checked_column(column: Any, signal: Signal, hold: bool) -> NDArray[Any]:
             checked_value(values[0], signal, _row(0))
     elif signal.type in RANGES and values.dtype != DTYPES[signal.type]:
         return _narrow(values, signal)
-    return values.astype(DTYPES[signal.type], copy=False)
+    with np.errstate(over="ignore"):
+        converted = values.astype(DTYPES[signal.type], copy=False)
+    if signal.type.is_float and converted.itemsize < values.itemsize:
+        for row in np.flatnonzero(np.isinf(converted) & np.isfinite(values))[:1]:
+            checked_value(values[row], signal, _row(row))
+    return converted
 
 
 def _narrow(values: NDArray[Any], signal: Signal) -> NDArray[Any]:
@@ -111,11 +117,14 @@ def _narrow(values: NDArray[Any], signal: Signal) -> NDArray[Any]:
     for first in range(0, len(values), stride):
         piece = values[first : first + stride]
         if not _all_fit(piece, low, high):
-            wide = piece.astype(np.longdouble)
-            row = first + ((wide < low) | (wide > high) | (wide != np.trunc(wide))).argmax()
+            row = first + next(at for at, value in enumerate(piece.tolist()) if not _fits(value, low, high))
             checked_value(values[row], signal, _row(row))
         narrow[first : first + stride] = piece
     return narrow
+
+
+def _fits(value: float, low: int, high: int) -> bool:
+    return low <= value <= high and value == int(value)
 
 
 def _row(index: int | np.integer[Any]) -> str:
@@ -132,6 +141,9 @@ def _as_array(column: Any, signal: Signal) -> NDArray[Any]:
         values = np.asarray(column, dtype=object)
     if values.ndim != 1:
         raise bad_value(_PLACE, signal, f"it needs one value for each row, but has the shape {values.shape}")
+    if signal.type is Type.INT64 and values.dtype.kind == "f" and (np.abs(values) >= _EXACT_DOUBLES).any():
+        # numpy makes floats of ints that stand beside a gap or a float, and so loses their last digits.
+        return np.array(column.to_pylist() if hasattr(column, "to_pylist") else list(column), dtype=object)
     # numpy turns a list's numbers into text if any item is text.
     return np.asarray(column, dtype=object) if values.dtype.kind == "U" else values
 
@@ -147,7 +159,7 @@ def _gaps(column: Any, values: NDArray[Any], signal: Signal) -> NDArray[np.bool_
         gaps = np.asarray(column.is_null())
     elif values.dtype.kind == "O":
         gaps = np.array([is_missing(value, signal) for value in values], np.bool_)
-    elif values.dtype.kind == "f" and signal.type is not Type.FLOAT:
+    elif values.dtype.kind == "f" and not signal.type.is_float:
         gaps = np.isnan(values)
     if hasattr(column, "mask"):
         masked = np.ma.getmaskarray(column)

@@ -1,5 +1,6 @@
 """Checking one Python value against its signal's type, by the rules for a CSV cell."""
 
+import math
 import reprlib
 import sys
 from numbers import Real
@@ -7,11 +8,11 @@ from typing import Any
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal, Value
-from mltlkit.common.operators import Type
+from mltlkit.common.operators import INTEGERS, Type
 from mltlkit.common.suggestions import alternatives, near_names
 from mltlkit.readers.keys import LIKENESSES
 
-RANGES = {Type.BOOL: (0, 1), Type.INT: (-(2**31), 2**31 - 1)}
+RANGES = {Type.BOOL: (0, 1), **{kind: (kind.least, kind.greatest) for kind in INTEGERS}}
 
 
 def bad_value(place: str, signal: Signal, cause: str) -> TraceError:
@@ -28,7 +29,7 @@ def missing_value(place: str, signal: Signal, hold: bool) -> TraceError:
 def is_missing(value: Any, signal: Signal) -> bool:
     """NaN is a value of a float signal, and stands for a missing value of any other."""
     if isinstance(value, Real):
-        return signal.type is not Type.FLOAT and bool(value != value)
+        return not signal.type.is_float and bool(value != value)
     # A library that is not loaded has made no values.
     markers = (
         getattr(sys.modules.get("pandas"), "NA", None),
@@ -60,16 +61,20 @@ def checked_value(value: Any, signal: Signal, place: str) -> Value:
             raise refuse("is not a bool: give 0, 1, True or False")
         return bool(value)
     if not isinstance(value, Real) or isinstance(value, bool):
-        raise refuse("is not an int" if signal.type is Type.INT else "is not a float")
+        raise refuse("is not an int" if signal.type.is_integer else "is not a float")
     try:
         number = float(value)
     except OverflowError:
         raise refuse("is out of range") from None
-    if signal.type is Type.FLOAT:
-        return number
-    low, high = RANGES[Type.INT]
-    if not low <= number <= high:
-        raise refuse(f"is out of range: an int is from {low} to {high}")
-    if not number.is_integer():
+    if signal.type.is_float:
+        if math.isfinite(number) and math.isinf(signal.type.rounded(number)):
+            raise refuse("is out of range: a float32 is at most 3.4e38 in size")
+        return signal.type.rounded(number)
+    # From here on the value itself counts, since `number` may have lost an int64's last digits.
+    exact: Any = value
+    low, high = RANGES[signal.type]
+    if not low <= exact <= high:
+        raise refuse(f"is out of range: an {signal.type.value} is from {low} to {high}")
+    if exact != int(exact):
         raise refuse("is not an int: it has a fraction")
-    return int(number)
+    return int(exact)

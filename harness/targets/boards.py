@@ -13,7 +13,6 @@ import numpy as np
 from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike, read_bytes
 from mltlkit.common.opcodes import c_sources
-from mltlkit.common.operators import Type
 from mltlkit.common.table import Table
 from mltlkit.harness.targets.processes import run_program
 from mltlkit.harness.targets.tools import Job, Monitor
@@ -53,7 +52,7 @@ _QEMU_FLAGS = (
 )
 _CORE_FLAGS = (
     "-std=gnu99 -Wall -Wextra -Werror -ffp-contract=off -DMLTL_MAX_BLOCK_ROWS=1 "
-    "-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD"
+    "-DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_WITH_TRIG -DMLTL_WITH_EXP"
 )
 # The flags of monitor_c/targets/replay.c.
 _FINISH, _MEASURE, _MEASURE_WITH_CALLBACK = 1, 2, 4
@@ -124,7 +123,7 @@ class BoardMonitor(Monitor):
         cells = [np.diff(table.ends, prepend=-1)]
         for signal in program.signals:
             column = table.columns[signal.name]
-            cells.append(column.view(np.int64) if signal.type is Type.FLOAT else column)
+            cells.append(column.view(f"int{signal.type.bits}") if signal.type.is_float else column)
         header = struct.pack("<3I", len(program.bytecode), table.rows, flags)
         job = folder / "board.in"
         job.write_bytes(header + program.bytecode + np.stack(cells, axis=1).astype("<i8").tobytes())

@@ -9,8 +9,7 @@
 #define MLTL_MAGIC 0x4C544D7Fu /* "\x7fMTL" */
 #define MLTL_MAX_COUNTED 65535u
 #define MLTL_NONE 7 /* in place of an mltl_type */
-
-enum { MLTL_INT64 = 3, MLTL_FLOAT32 = 4, MLTL_TYPES };
+#define MLTL_TYPES 5u
 
 /* Types of one width share a register file, which bears the number of the first of them. */
 #define MLTL_REGISTER_FILES 3
@@ -29,7 +28,8 @@ enum { MLTL_INT64 = 3, MLTL_FLOAT32 = 4, MLTL_TYPES };
 #define MLTL_HAS_FLOAT32 1
 #endif
 
-/* Version 1 has the opcodes below these. */
+/* Version 1 has the types and opcodes below these. */
+#define MLTL_VERSION_1_TYPES 3u
 #define MLTL_VERSION_1_SIGNAL_OPS 38u
 #define MLTL_VERSION_1_STREAM_OPS 8u
 

@@ -9,7 +9,7 @@ MLTL_INLINE const uint8_t *signal_record(const mltl_monitor *monitor, uint32_t s
 static void *typed_column(mltl_monitor *monitor, uint32_t signal, uint32_t type) {
     const uint8_t *record = signal_record(monitor, signal);
     if (!record || mltl_field(record, MLTL_SIGNAL_TYPE) != type) return NULL;
-    return mltl_register(monitor, type, mltl_field(record, MLTL_SIGNAL_REGISTER));
+    return mltl_register(monitor, MLTL_FILE_OF(type), mltl_field(record, MLTL_SIGNAL_REGISTER));
 }
 
 void *mltl_column(mltl_monitor *monitor, uint32_t signal) {
@@ -31,6 +31,18 @@ mltl_status mltl_set_int(mltl_monitor *monitor, uint32_t signal, int32_t value) 
 
 mltl_status mltl_set_float(mltl_monitor *monitor, uint32_t signal, double value) {
     mltl_cell *column = typed_column(monitor, signal, MLTL_FLOAT);
+    if (column) column->real = value;
+    return column ? MLTL_OK : MLTL_BAD_ARGUMENT;
+}
+
+mltl_status mltl_set_int64(mltl_monitor *monitor, uint32_t signal, int64_t value) {
+    mltl_cell *column = typed_column(monitor, signal, MLTL_INT64);
+    if (column) column->whole = value;
+    return column ? MLTL_OK : MLTL_BAD_ARGUMENT;
+}
+
+mltl_status mltl_set_float32(mltl_monitor *monitor, uint32_t signal, float value) {
+    mltl_half_cell *column = typed_column(monitor, signal, MLTL_FLOAT32);
     if (column) column->real = value;
     return column ? MLTL_OK : MLTL_BAD_ARGUMENT;
 }

@@ -75,7 +75,8 @@ static bool is_register_operand(const uint8_t *code, uint32_t type, uint32_t ope
 static bool signal_is_valid(const uint8_t *code, uint32_t index) {
     const uint8_t *signal = mltl_signal_record(code, index);
     const bool aged = index >= field(code, MLTL_SIGNALS);
-    const uint32_t types = MLTL_FLOAT + 1u, age_of = mltl_age_of(code, index);
+    const uint32_t types = is_version_1(code) ? MLTL_VERSION_1_TYPES : MLTL_TYPES;
+    const uint32_t age_of = mltl_age_of(code, index);
     if (age_of != MLTL_NO_SIGNAL && (age_of >= all_signals(code) || mltl_age_of(code, age_of) != MLTL_NO_SIGNAL))
         return false;
     uint32_t type = field(signal, MLTL_SIGNAL_TYPE), binding = field(signal, MLTL_SIGNAL_BINDING);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../core/bytecode.h"
+#include "detail/words.h"
 #include "engine.h"
 #include "printer.h"
 #include "tallies.h"
@@ -52,7 +53,7 @@ static void run(mltl_engine *engine, witness *seen, uint64_t *seed) {
         uint32_t rows = 1 + draw(seed, engine->block_rows), variety = 1 + draw(seed, 256);
         for (uint32_t i = 0; i < engine->signal_count; i++) {
             mltl_type type = engine->signals[i].type;
-            size_t size = type == MLTL_BOOL ? (rows + 7) / 8 : rows * (type == MLTL_INT ? 4 : 8);
+            size_t size = type == MLTL_BOOL ? (rows + 7) / 8 : rows * mltl_cell_bytes(type);
             while (size--) ((uint8_t *)engine->columns[i])[size] = (uint8_t)-draw(seed, variety);
         }
         status = draw(seed, 3)

@@ -22,6 +22,7 @@ static const struct {
       {"gear", "gear", MLTL_INT, MLTL_BIND_NAME, MLTL_NO_COLUMN, 0, 2}}},
     {2, {NAMED("p", MLTL_BOOL), NAMED("P", MLTL_BOOL)}},
     {1, {NAMED("x", MLTL_FLOAT)}},
+    {2, {NAMED("n", MLTL_INT64), NAMED("x", MLTL_FLOAT32)}},
     {1, {PLACED("p", MLTL_BOOL, MLTL_BIND_NAME, 0)}},
     {2, {PLACED("a0", MLTL_BOOL, MLTL_BIND_ATOM, 0), PLACED("a2", MLTL_BOOL, MLTL_BIND_ATOM, 2)}},
     {2, {PLACED("n", MLTL_INT, MLTL_BIND_COLUMN, 1), PLACED("x", MLTL_FLOAT, MLTL_BIND_COLUMN, 1)}},

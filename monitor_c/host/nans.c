@@ -3,7 +3,9 @@
 static bool is_nan(mltl_type type, const void *cells, size_t row) {
     switch (type) {
     case MLTL_FLOAT: return ((const double *)cells)[row] != ((const double *)cells)[row];
+    case MLTL_FLOAT32: return ((const float *)cells)[row] != ((const float *)cells)[row];
     case MLTL_BOOL:
+    case MLTL_INT64:
     case MLTL_INT: break;
     }
     return false;

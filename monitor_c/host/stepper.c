@@ -1,6 +1,7 @@
 #include "stepper.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 mltl_stepper *mltl_stepper_new(mltl_engine *engine) {
     mltl_stepper *stepper = malloc(sizeof *stepper);
@@ -60,6 +61,8 @@ static mltl_monitor *load_inputs(mltl_stepper *stepper) {
         case MLTL_BOOL: *(mltl_word *)engine->columns[i] = stepper->inputs[i] != 0; break;
         case MLTL_INT: *(int32_t *)engine->columns[i] = (int32_t)stepper->inputs[i]; break;
         case MLTL_FLOAT: *(double *)engine->columns[i] = stepper->inputs[i]; break;
+        case MLTL_INT64: memcpy(engine->columns[i], &stepper->inputs[i], sizeof(int64_t)); break;
+        case MLTL_FLOAT32: *(float *)engine->columns[i] = (float)stepper->inputs[i]; break;
         }
     }
     return begin(stepper);

@@ -7,7 +7,9 @@
 
 typedef struct mltl_stepper {
     mltl_engine *engine;
-    double *inputs; /* the next row: a value for each signal, within the range of its type */
+    /* The next row: a value for each signal, within the range of its type. A double cannot hold every int64, so
+     * the cell of such a signal has the int64_t's bits. */
+    double *inputs;
     mltl_list runs; /* of the latest call, three items each: id, last step, and all ones or all zeros for the
                        value */
     mltl_status status;

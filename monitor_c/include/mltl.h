@@ -62,6 +62,8 @@ void mltl_reset(mltl_monitor *monitor);
 mltl_status mltl_set_bool(mltl_monitor *monitor, uint32_t signal, bool value);
 mltl_status mltl_set_int(mltl_monitor *monitor, uint32_t signal, int32_t value);
 mltl_status mltl_set_float(mltl_monitor *monitor, uint32_t signal, double value);
+mltl_status mltl_set_int64(mltl_monitor *monitor, uint32_t signal, int64_t value);
+mltl_status mltl_set_float32(mltl_monitor *monitor, uint32_t signal, float value);
 
 /* Takes the inputs as the next step and reports every verdict that this decides. `report` may be NULL. */
 mltl_status mltl_step(mltl_monitor *monitor, mltl_verdict_fn report, void *context);

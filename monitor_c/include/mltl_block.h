@@ -44,8 +44,8 @@ typedef struct mltl_batch {
 typedef void (*mltl_batch_fn)(void *context, const mltl_batch *batch);
 
 /* An input's column of `block_rows` cells, which stays in one place, and which the monitor never writes
- * except in mltl_reset: packed mltl_word bits for a bool, else int32_t or double. NULL if there is no such
- * signal. */
+ * except in mltl_reset: packed mltl_word bits for a bool, else values of its C type. NULL if there is no
+ * such signal. */
 void *mltl_column(mltl_monitor *monitor, uint32_t signal);
 
 /* Takes the first `rows` cells of the columns as that many steps. `sink` may be NULL. */

@@ -12,7 +12,8 @@ extern "C" {
 #define MLTL_NO_COLUMN 0xFFFFFFFFu
 #define MLTL_NO_SIGNAL 0xFFFFFFFFu
 
-typedef enum mltl_type { MLTL_BOOL = 0, MLTL_INT = 1, MLTL_FLOAT = 2 } mltl_type;
+/* In C: bool, int32_t, double, int64_t and float. */
+typedef enum mltl_type { MLTL_BOOL = 0, MLTL_INT = 1, MLTL_FLOAT = 2, MLTL_INT64 = 3, MLTL_FLOAT32 = 4 } mltl_type;
 
 typedef enum mltl_binding {
     MLTL_BIND_NAME = 0,   /* by `header`; in a trace without a header, by `column` if there is one */

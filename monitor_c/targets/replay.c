@@ -20,7 +20,9 @@ enum { FINISH = 1, MEASURE = 2, MEASURE_WITH_CALLBACK = 4 };
 typedef union cell {
     uint64_t steps;
     double real;
+    float short_real;
     int32_t whole;
+    int64_t long_whole;
 } cell;
 
 static FILE *input, *output;
@@ -72,9 +74,13 @@ static inline __attribute__((always_inline)) uint32_t probe_stack(bool paint) {
 
 static void set_inputs(mltl_monitor *monitor, const uint8_t *types, const cell *cells, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        if (types[i] == MLTL_FLOAT) mltl_set_float(monitor, i, cells[i].real);
-        else if (types[i] == MLTL_INT) mltl_set_int(monitor, i, cells[i].whole);
-        else mltl_set_bool(monitor, i, cells[i].whole != 0);
+        switch ((mltl_type)types[i]) {
+        case MLTL_BOOL: mltl_set_bool(monitor, i, cells[i].whole != 0); break;
+        case MLTL_INT: mltl_set_int(monitor, i, cells[i].whole); break;
+        case MLTL_FLOAT: mltl_set_float(monitor, i, cells[i].real); break;
+        case MLTL_INT64: mltl_set_int64(monitor, i, cells[i].long_whole); break;
+        case MLTL_FLOAT32: mltl_set_float32(monitor, i, cells[i].short_real); break;
+        }
     }
 }
 

@@ -34,8 +34,8 @@ static void read_cells(mltl_monitor *monitor, const uint8_t *code, uint32_t rows
         mltl_type type = mltl_signal_at(code, signal).type;
         for (uint32_t row = 0; row < rows; row++) {
             uint64_t cell = number();
-            if (type == MLTL_FLOAT) memcpy((double *)column + row, &cell, sizeof cell);
-            if (type == MLTL_INT) ((uint32_t *)column)[row] = (uint32_t)cell;
+            if (type == MLTL_FLOAT || type == MLTL_INT64) memcpy((double *)column + row, &cell, sizeof cell);
+            if (type == MLTL_INT || type == MLTL_FLOAT32) ((uint32_t *)column)[row] = (uint32_t)cell;
             if (type == MLTL_BOOL) {
                 mltl_word *word = (mltl_word *)column + row / MLTL_WORD_BITS;
                 mltl_word bit = (mltl_word)1 << row % MLTL_WORD_BITS;

@@ -2,6 +2,8 @@
 
 import struct
 
+import numpy as np
+
 from mltlkit.common.verdicts import Run
 
 
@@ -10,7 +12,9 @@ class Refused(Exception):
 
 
 def _cell(value):
-    return struct.unpack("<Q", struct.pack("<d", value))[0] if isinstance(value, float) else value % 2**32
+    if isinstance(value, np.float32):
+        return int(value.view(np.uint32))
+    return struct.unpack("<Q", struct.pack("<d", value))[0] if isinstance(value, float) else value % 2**64
 
 
 class Driver:

@@ -87,6 +87,16 @@ static inline bool quick_int(const char *at, size_t length, int32_t *cell) {
     return true;
 }
 
+static inline bool quick_int64(const char *at, size_t length, int64_t *cell) {
+    bool negative = *at == '-';
+    uint64_t value = 0;
+    length -= negative;
+    if (!has_1_to(MLTL_MAX_SHORT_DIGITS, length) || !add_digits(at + negative, length, &value) || value > INT64_MAX)
+        return false;
+    *cell = negative ? -(int64_t)value : (int64_t)value;
+    return true;
+}
+
 /* Digits with at most one mark, too long for one word. They must fit 64 bits, apart from a leading 0. */
 static bool long_decimal(const char *at, size_t length, char mark, double *value) {
     if (!has_1_to(MLTL_MAX_SHORT_DIGITS + 2, length)) return false;
@@ -125,11 +135,24 @@ static inline bool quick_float(const char *at, size_t length, char mark, double 
     return true;
 }
 
+/* With no exponent, a cell is too short to be out of range. */
+static inline bool quick_float32(const char *at, size_t length, char mark, float *cell) {
+    double value;
+    if (!quick_float(at, length, mark, &value)) return false;
+    *cell = (float)value;
+    return true;
+}
+
 static inline __attribute__((always_inline)) bool quick_cell(mltl_type type, const char *at, size_t length,
                                                              char mark, void *cells, size_t row) {
-    return type == MLTL_BOOL  ? quick_bool(at, length, (uint8_t *)cells + row)
-           : type == MLTL_INT ? quick_int(at, length, (int32_t *)cells + row)
-                              : quick_float(at, length, mark, (double *)cells + row);
+    switch (type) {
+    case MLTL_BOOL: return quick_bool(at, length, (uint8_t *)cells + row);
+    case MLTL_INT: return quick_int(at, length, (int32_t *)cells + row);
+    case MLTL_FLOAT: return quick_float(at, length, mark, (double *)cells + row);
+    case MLTL_INT64: return quick_int64(at, length, (int64_t *)cells + row);
+    case MLTL_FLOAT32: return quick_float32(at, length, mark, (float *)cells + row);
+    }
+    return false;
 }
 
 /* The decimal mark to accept. Until one is known this is a digit, which no non-digit can equal, so the first
@@ -191,6 +214,8 @@ size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit) {
         case MLTL_BOOL: rows = read_column(reader, signal, MLTL_BOOL, rows); break;
         case MLTL_INT: rows = read_column(reader, signal, MLTL_INT, rows); break;
         case MLTL_FLOAT: rows = read_column(reader, signal, MLTL_FLOAT, rows); break;
+        case MLTL_INT64: rows = read_column(reader, signal, MLTL_INT64, rows); break;
+        case MLTL_FLOAT32: rows = read_column(reader, signal, MLTL_FLOAT32, rows); break;
         }
     }
     if (rows) reader->at = mltl_next_line(reader->at + reader->line_ends[rows - 1], reader->end);

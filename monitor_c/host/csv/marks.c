@@ -71,7 +71,7 @@ mltl_cell_status mltl_accept_mark(mltl_reader *reader, uint32_t signal, const ml
 
     /* Hardly anyone writes the int 3 as 3,000, so an int gets no benefit of the doubt. */
     bool needs_proof = number->like_grouped && reader->separator != ',' &&
-                       reader->signals[signal].type == MLTL_INT && marks->shown != bit_of(mark) &&
+                       mltl_is_integer(reader->signals[signal].type) && marks->shown != bit_of(mark) &&
                        (!marks->first || marks->first_is_doubtful || marks->shown);
     if (marks->first && !needs_proof && !marks->rows_to_survey) return MLTL_CELL_FINE;
     if (!in_order) return MLTL_CELL_MIXED_MARKS; /* which sends the row to the careful path */

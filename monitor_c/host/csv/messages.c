@@ -71,6 +71,17 @@ mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, .
     return MLTL_READ_FAILED;
 }
 
+static const char *out_of_range(mltl_type type) {
+    switch (type) {
+    case MLTL_INT: return "is out of range: an int is from -2147483648 to 2147483647; an int64 holds more";
+    case MLTL_INT64: return "is out of range: an int64 is from -9223372036854775808 to 9223372036854775807";
+    case MLTL_FLOAT32: return "is out of range: a float32 is at most 3.4e38 in size; a float holds more";
+    case MLTL_BOOL:
+    case MLTL_FLOAT: break;
+    }
+    return "is out of range";
+}
+
 static const char *complaint(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
                              mltl_cell_status status) {
     mltl_number number;
@@ -82,16 +93,16 @@ static const char *complaint(const mltl_reader *reader, const mltl_signal *signa
                "the trace without thousands separators";
     if (signal->type == MLTL_BOOL) return "is not a bool: write 0, 1, true or false";
     if (mltl_thousands_separator(cell))
-        return signal->type == MLTL_FLOAT
+        return !mltl_is_integer(signal->type)
                    ? "is not a float: it seems to have a thousands separator; save the trace without them"
                    : "is not an int: it seems to have a thousands separator; save the trace without them";
     if (reader->separator == ',' && memchr(cell.text, ',', cell.length) &&
         mltl_parse_number(cell, true, &number))
         return "has a decimal comma, which needs another separator between the columns, such as a semicolon";
     if (status == MLTL_CELL_FRACTION) return "is not an int: it has a fraction";
-    if (status == MLTL_CELL_OUT_OF_RANGE) return "is out of range: an int is from -2147483648 to 2147483647";
+    if (status == MLTL_CELL_OUT_OF_RANGE) return out_of_range(signal->type);
     if (signal->member_count) return "is neither an int nor a member of the enum";
-    return signal->type == MLTL_INT ? "is not an int" : "is not a float";
+    return mltl_is_integer(signal->type) ? "is not an int" : "is not a float";
 }
 
 mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t index, mltl_cell_status status) {

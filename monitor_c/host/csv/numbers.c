@@ -137,6 +137,52 @@ bool mltl_parse_hexadecimal(mltl_text cell, mltl_number *number) {
     return true;
 }
 
+/* Appends a digit, unless that would pass 2^63. */
+static bool append_digit(uint64_t *magnitude, unsigned base, unsigned digit) {
+    if (*magnitude > ((UINT64_C(1) << 63) - digit) / base) return false;
+    *magnitude = *magnitude * base + digit;
+    return true;
+}
+
+static mltl_wholeness hexadecimal_magnitude(const char *at, const char *end, uint64_t *magnitude) {
+    for (; at < end; at++)
+        if (!append_digit(magnitude, 16, (unsigned)(mltl_is_digit(*at) ? *at - '0' : mltl_lower(*at) - 'a' + 10)))
+            return MLTL_BEYOND_64_BITS;
+    return MLTL_WHOLE;
+}
+
+static mltl_wholeness decimal_magnitude(const char *at, const char *end, uint64_t *magnitude) {
+    const char *mark = at, *stop = at;
+    while (mark < end && mltl_is_digit(*mark)) mark++;
+    while (stop < end && mltl_lower(*stop) != 'e') stop++;
+    int places; /* digits still to come before the point, once the exponent has moved it */
+    parse_exponent(stop, end, &places);
+    places += (int)(mark - at);
+    for (; at < stop; at++) {
+        if (at == mark) continue;
+        if (places-- <= 0) {
+            if (*at != '0') return MLTL_NOT_WHOLE;
+        } else if (!append_digit(magnitude, 10, (unsigned)(*at - '0'))) {
+            return MLTL_BEYOND_64_BITS;
+        }
+    }
+    for (; places > 0 && *magnitude; places--)
+        if (!append_digit(magnitude, 10, 0)) return MLTL_BEYOND_64_BITS;
+    return MLTL_WHOLE;
+}
+
+mltl_wholeness mltl_parse_int64(mltl_text cell, int64_t *whole) {
+    const char *at = cell.text, *end = at + cell.length;
+    const bool negative = take_sign(&at, end);
+    uint64_t magnitude = 0;
+    const mltl_wholeness found = end - at > 2 && mltl_lower(at[1]) == 'x' ? hexadecimal_magnitude(at + 2, end, &magnitude)
+                                                                          : decimal_magnitude(at, end, &magnitude);
+    if (found != MLTL_WHOLE) return found;
+    if (magnitude > INT64_MAX && !negative) return MLTL_BEYOND_64_BITS;
+    *whole = negative && magnitude ? -(int64_t)(magnitude - 1) - 1 : (int64_t)magnitude;
+    return MLTL_WHOLE;
+}
+
 static const char *skip_digits(const char *at, const char *end) {
     while (at < end && mltl_is_digit(*at)) at++;
     return at;

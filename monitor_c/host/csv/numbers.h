@@ -12,6 +12,7 @@ typedef struct mltl_number {
     double value;
     char mark;         /* '.', ',' or 0 */
     bool like_grouped; /* the mark could as well part thousands, as in 1,234 */
+    int64_t whole;     /* of an int64, which `value` may have rounded */
 } mltl_number;
 
 extern const double mltl_powers_of_ten[MLTL_MAX_EXACT_POWER + 1];
@@ -32,6 +33,11 @@ bool mltl_parse_number(mltl_text cell, bool decimal_comma, mltl_number *number);
 
 /* False unless the whole cell is a whole number such as 0x1F or -0x1F. */
 bool mltl_parse_hexadecimal(mltl_text cell, mltl_number *number);
+
+typedef enum mltl_wholeness { MLTL_WHOLE, MLTL_NOT_WHOLE, MLTL_BEYOND_64_BITS } mltl_wholeness;
+
+/* The exact value of a cell that one of the two functions above has read as a finite number. */
+mltl_wholeness mltl_parse_int64(mltl_text cell, int64_t *whole);
 
 /* For a number written as 1,234.5, 1.234.567, 1 234 or 1'234, the first byte of what parts the thousands. For
  * any other cell, 0. */

@@ -1,4 +1,5 @@
 /* Reading one cell as a value of its signal's type. */
+#include <math.h>
 #include <string.h>
 
 #include "numbers.h"
@@ -21,9 +22,28 @@ static const mltl_member *find_member(const mltl_reader *reader, const mltl_sign
     return NULL;
 }
 
+/* Whether the number that was read from a cell is a value of a type. */
+static mltl_cell_status fit(mltl_type type, mltl_text cell, mltl_number *number) {
+    const double value = number->value;
+    if (mltl_is_integer(type) && !isfinite(value)) return isnan(value) ? MLTL_CELL_UNREADABLE : MLTL_CELL_OUT_OF_RANGE;
+    switch (type) {
+    case MLTL_BOOL: return value == 0 || value == 1 ? MLTL_CELL_FINE : MLTL_CELL_UNREADABLE;
+    case MLTL_INT:
+        if (value < INT32_MIN || value > INT32_MAX) return MLTL_CELL_OUT_OF_RANGE;
+        return value == (int32_t)value ? MLTL_CELL_FINE : MLTL_CELL_FRACTION;
+    case MLTL_INT64: {
+        const mltl_wholeness found = mltl_parse_int64(cell, &number->whole);
+        return found == MLTL_WHOLE ? MLTL_CELL_FINE : found == MLTL_NOT_WHOLE ? MLTL_CELL_FRACTION : MLTL_CELL_OUT_OF_RANGE;
+    }
+    case MLTL_FLOAT32: return isfinite(value) && isinf((float)value) ? MLTL_CELL_OUT_OF_RANGE : MLTL_CELL_FINE;
+    case MLTL_FLOAT: break;
+    }
+    return MLTL_CELL_FINE;
+}
+
 static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
                               mltl_number *number) {
-    *number = (mltl_number){0, 0, false};
+    *number = (mltl_number){.value = 0};
     if (cell.length == 0) return MLTL_CELL_EMPTY;
     /* Before numbers, since a member may be called Inf. */
     const mltl_member *member = find_member(reader, signal, cell);
@@ -36,16 +56,11 @@ static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *sign
         return MLTL_IS_WORD(cell, "true") || MLTL_IS_WORD(cell, "false") ? MLTL_CELL_FINE
                                                                          : MLTL_CELL_UNREADABLE;
     }
+    const bool is_float = signal->type == MLTL_FLOAT || signal->type == MLTL_FLOAT32;
     if (!mltl_parse_number(cell, reader->separator != ',', number) &&
-        (signal->type == MLTL_FLOAT || !mltl_parse_hexadecimal(cell, number)))
+        (is_float || !mltl_parse_hexadecimal(cell, number)))
         return MLTL_CELL_UNREADABLE;
-
-    double value = number->value;
-    if (signal->type == MLTL_FLOAT) return MLTL_CELL_FINE;
-    if (signal->type == MLTL_BOOL) return value == 0 || value == 1 ? MLTL_CELL_FINE : MLTL_CELL_UNREADABLE;
-    if (value != value) return MLTL_CELL_UNREADABLE;
-    if (value < INT32_MIN || value > INT32_MAX) return MLTL_CELL_OUT_OF_RANGE;
-    return value == (int32_t)value ? MLTL_CELL_FINE : MLTL_CELL_FRACTION;
+    return fit(signal->type, cell, number);
 }
 
 mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell) {
@@ -69,6 +84,8 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
     case MLTL_BOOL: ((uint8_t *)column)[row] = number.value != 0; break;
     case MLTL_INT: ((int32_t *)column)[row] = (int32_t)number.value; break;
     case MLTL_FLOAT: ((double *)column)[row] = number.value; break;
+    case MLTL_INT64: ((int64_t *)column)[row] = number.whole; break;
+    case MLTL_FLOAT32: ((float *)column)[row] = (float)number.value; break;
     }
     return MLTL_CELL_FINE;
 }

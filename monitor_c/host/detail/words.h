@@ -12,8 +12,17 @@
 
 /* In a column of mltl_rows. */
 static inline size_t mltl_cell_bytes(mltl_type type) {
-    return type == MLTL_BOOL ? 1 : type == MLTL_INT ? sizeof(int32_t) : sizeof(double);
+    switch (type) {
+    case MLTL_BOOL: break;
+    case MLTL_INT: return sizeof(int32_t);
+    case MLTL_FLOAT: return sizeof(double);
+    case MLTL_INT64: return sizeof(int64_t);
+    case MLTL_FLOAT32: return sizeof(float);
+    }
+    return 1;
 }
+
+static inline bool mltl_is_integer(mltl_type type) { return type == MLTL_INT || type == MLTL_INT64; }
 
 static inline unsigned mltl_lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
 

@@ -12,11 +12,13 @@ from mltlkit.monitor_c.stepper import Stepper
 from mltlkit.readers.keys import Keys
 from mltlkit.readers.values import RANGES, checked_value, is_missing, missing_value
 
-# Values that need no further check: those of exactly this class, and the ints in this range.
-_SAFE_VALUES: dict[Type, tuple[type | None, int, int]] = {
-    Type.BOOL: (bool, *RANGES[Type.BOOL]),
-    Type.INT: (None, *RANGES[Type.INT]),
-    Type.FLOAT: (float, *RANGES[Type.INT]),
+# Values that need no further check: all of the first class, and those of the second that are in this range.
+_SAFE_VALUES: dict[Type, tuple[type | None, type, float, float]] = {
+    Type.BOOL: (bool, int, *RANGES[Type.BOOL]),
+    Type.INT: (None, int, *RANGES[Type.INT]),
+    Type.FLOAT: (float, int, *RANGES[Type.INT]),
+    Type.INT64: (None, int, *RANGES[Type.INT64]),
+    Type.FLOAT32: (None, float, -3.4e38, 3.4e38),
 }
 
 
@@ -27,11 +29,11 @@ class Monitor:
         self._signals = program.signals
         self._hold = hold
         self._stepper = Stepper(program)
-        self._inputs = self._stepper.inputs
-        self._held: list[float] = []  # the last row, if missing values are held
-        # For each signal: its index, the key that last held it, its safe class and the ints that it takes.
-        self._plan: list[tuple[int, Any, type | None, int, int]] = [
-            (index, signal.header or signal.name, *_SAFE_VALUES[signal.type])
+        self._views = self._stepper.views
+        self._held: list[Value] = []  # the last row, if missing values are held
+        # For each signal: its index, the view with its cell, the key that last held it, and its safe values.
+        self._plan: list[tuple[int, Any, Any, type | None, type, float, float]] = [
+            (index, self._views[index], signal.header or signal.name, *_SAFE_VALUES[signal.type])
             for index, signal in enumerate(self._signals)
         ]
 
@@ -42,17 +44,16 @@ class Monitor:
 
     def step(self, row: Mapping[str, Any]) -> list[Run]:
         """Takes a mapping of name -> value as the next step, and gives the runs that it decides."""
-        inputs = self._inputs
         try:
-            for index, key, safe_class, low, high in self._plan:
-                value = row[key]
-                if type(value) is not safe_class and not (type(value) is int and low <= value <= high):
+            for index, view, key, safe_class, ranged, low, high in self._plan:
+                value: Any = row[key]
+                if type(value) is not safe_class and not (value.__class__ is ranged and low <= value <= high):
                     value = self._checked(index, value)
-                inputs[index] = value
+                view[index] = value
         except (LookupError, TypeError, ValueError):
             self._search(row)
         if self._hold:
-            self._held = list(inputs)
+            self._held = [view[index] for index, view in enumerate(self._views)]
         return self._stepper.advance()
 
     def finish(self) -> list[Run]:
@@ -82,7 +83,14 @@ class Monitor:
         for index, signal in enumerate(self._signals):
             position = keys.find(signal)
             if position is not None:
-                self._plan[index] = (index, keys.keys[position], *_SAFE_VALUES[signal.type])
+                self._plan[index] = (
+                    index,
+                    self._views[index],
+                    keys.keys[position],
+                    *_SAFE_VALUES[signal.type],
+                )
             elif not self._held:
                 raise keys.missing(signal) from None
-            self._inputs[index] = self._checked(index, None if position is None else row[keys.keys[position]])
+            self._views[index][index] = self._checked(
+                index, None if position is None else row[keys.keys[position]]
+            )
