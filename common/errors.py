@@ -45,3 +45,7 @@ class TraceError(Error):
 
 class BytecodeError(Error):
     """Bytecode that is damaged, of another format or of a newer version."""
+
+
+class CompileWarning(RuntimeWarning):
+    """A specification that compiles, but may not mean what its author thinks."""

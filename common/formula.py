@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
+from typing import assert_never
 
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import CONVERSIONS, Family, Op, Type
 from mltlkit.common.source import Span
 
 Value = bool | int | float
@@ -57,7 +58,8 @@ class Formula:
     with `walk`, never by recursion.
 
     Operands by family: PREV has (initial constant, expression). FOLD has the body once for each element, and
-    means their left fold. COUNT has the int to compare with, then the bodies. On booleans, `==`, `!=`
+    means their left fold. COUNT has the int to compare with, then the bodies. CHOICE has the
+    condition, then the two sides. On booleans, `==`, `!=`
     and the bitwise operators appear as their LOGIC equivalents.
     """
 
@@ -87,20 +89,32 @@ def signal(name: str, kind: Type = Type.BOOL, span: Span | None = None) -> Formu
     return Formula(Op.SIGNAL, kind, signal=name, span=span)
 
 
-def constant(value: Value, span: Span | None = None) -> Formula:
-    kind = Type.BOOL if isinstance(value, bool) else Type.INT if isinstance(value, int) else Type.FLOAT
-    return Formula(Op.CONSTANT, kind, value=value, span=span)
+def constant(value: Value, span: Span | None = None, kind: Type | None = None) -> Formula:
+    """Of the type bool, int or float that the value has in Python, unless `kind` names another."""
+    plain = Type.BOOL if isinstance(value, bool) else Type.INT if isinstance(value, int) else Type.FLOAT
+    return Formula(Op.CONSTANT, kind or plain, value=value, span=span)
 
 
 def apply(op: Op, *operands: Formula, lower: int = 0, upper: int = 0, span: Span | None = None) -> Formula:
     """Builds a node over operands that are already known to be well typed."""
-    if op is Op.TAU:
-        kind = Type.INT
-    elif op.family in (Family.ARITHMETIC, Family.MEMORY):
-        kind = operands[0].type
-    else:
-        kind = Type.BOOL
-    return Formula(op, kind, operands, lower, upper, span=span)
+    return Formula(op, _result_type(op, operands), operands, lower, upper, span=span)
+
+
+def _result_type(op: Op, operands: tuple[Formula, ...]) -> Type:
+    match op.family:
+        case Family.LEAF:
+            assert op is Op.TAU, "`signal` and `constant` build the other leaves"
+            return Type.INT
+        case Family.ARITHMETIC | Family.REDUCTION | Family.MEMORY | Family.CHOICE:
+            return operands[-1].type
+        case Family.CONVERSION:
+            return CONVERSIONS[op]
+        case Family.LOGIC | Family.FUTURE | Family.PAST | Family.FOLD | Family.COUNT:
+            return Type.BOOL
+        case Family.COMPARISON | Family.PREDICATE:
+            return Type.BOOL
+        case unknown:
+            assert_never(unknown)
 
 
 def walk(roots: Iterable[Formula]) -> Iterator[Formula]:

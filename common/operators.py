@@ -1,7 +1,9 @@
 """The table of types, and the table that describes every operator of a typed formula."""
 
+import math
 import struct
 from array import array
+from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from typing import Self
 
@@ -49,6 +51,17 @@ class Type(Enum):
         """The nearest value of a float type; infinite beyond its range."""
         return float(array(self._packing.format[-1], [value])[0])
 
+    def neighbour(self, value: float, towards: float) -> float:
+        """The next value of a float type, as C's `nextafter` gives it."""
+        step = math.nextafter(value, towards)
+        if self.bits == 64 or step == value:
+            return step
+        if value == 0:
+            return math.copysign(self.unpack((1).to_bytes(self.size, "little")), step)
+        # Within one sign, floats are ordered as their bit patterns are.
+        pattern = int.from_bytes(self.pack(value), "little") + (1 if abs(step) > abs(value) else -1)
+        return float(self.unpack(pattern.to_bytes(self.size, "little")))
+
     def pack(self, value: bool | int | float) -> bytes:
         """The value's bit pattern, little-endian."""
         return self._packing.pack(value)
@@ -72,7 +85,11 @@ class Family(Enum):
     FOLD = auto()
     COUNT = auto()
     COMPARISON = auto()
-    ARITHMETIC = auto()
+    PREDICATE = auto()  # one number to a bool
+    ARITHMETIC = auto()  # the result has the operands' type
+    REDUCTION = auto()  # likewise, over any number of operands from the left
+    CONVERSION = auto()
+    CHOICE = auto()
 
 
 _ANY = tuple(Type)
@@ -136,6 +153,31 @@ class Op(Enum):
     SHL = ("<<", Family.ARITHMETIC, 2, 5, INTEGERS)
     SHR = (">>", Family.ARITHMETIC, 2, 5, INTEGERS)
 
+    FLOOR = ("floor", Family.ARITHMETIC, 1, 1, FLOATS)
+    CEIL = ("ceil", Family.ARITHMETIC, 1, 1, FLOATS)
+    SIN = ("sin", Family.ARITHMETIC, 1, 1, FLOATS)
+    COS = ("cos", Family.ARITHMETIC, 1, 1, FLOATS)
+    TAN = ("tan", Family.ARITHMETIC, 1, 1, FLOATS)
+    ASIN = ("asin", Family.ARITHMETIC, 1, 1, FLOATS)
+    ACOS = ("acos", Family.ARITHMETIC, 1, 1, FLOATS)
+    ATAN = ("atan", Family.ARITHMETIC, 1, 1, FLOATS)
+    ATAN2 = ("atan2", Family.ARITHMETIC, 2, 1, FLOATS)
+    EXP = ("exp", Family.ARITHMETIC, 1, 1, FLOATS)
+    LOG = ("log", Family.ARITHMETIC, 1, 1, FLOATS)
+    ISNAN = ("isnan", Family.PREDICATE, 1, 1, FLOATS)
+
+    MIN = ("min", Family.REDUCTION, None, 1, NUMBERS)
+    MAX = ("max", Family.REDUCTION, None, 1, NUMBERS)
+    SUM = ("sum", Family.REDUCTION, None, 1, NUMBERS)
+    NORM = ("norm", Family.REDUCTION, None, 1, FLOATS)
+
+    TO_INT = ("int", Family.CONVERSION, 1, 1, NUMBERS)
+    TO_INT64 = ("int64", Family.CONVERSION, 1, 1, NUMBERS)
+    TO_FLOAT = ("float", Family.CONVERSION, 1, 1, NUMBERS)
+    TO_FLOAT32 = ("float32", Family.CONVERSION, 1, 1, NUMBERS)
+
+    SELECT = ("?:", Family.CHOICE, 3, 16, _ANY)  # the types are those of the two sides, after the condition
+
     def __init__(
         self,
         symbol: str,
@@ -156,3 +198,16 @@ class Op(Enum):
     @property
     def dual(self) -> "Op | None":
         return Op[self._dual] if self._dual else None
+
+
+CONVERSIONS = {Op[f"TO_{kind.name}"]: kind for kind in NUMBERS}  # and what each gives
+
+
+def of_families(*families: Family) -> tuple[Op, ...]:
+    return tuple(op for op in Op if op.family in families)
+
+
+def require_rows(table: Collection[Enum], needed: Iterable[Enum], what: str) -> None:
+    """Called beside a table over operators or types, so that a missing row fails on import, by name."""
+    if missing := [f"{type(row).__name__}.{row.name}" for row in needed if row not in table]:
+        raise NotImplementedError(f"{', '.join(missing)}: missing from {what}")

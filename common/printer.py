@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
+from typing import assert_never
 
 from mltlkit.common.formula import Formula, Signal, Sugar, Value, walk
 from mltlkit.common.limits import UNBOUNDED
-from mltlkit.common.operators import Family, Op
+from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.common.sugar import DEFINITIONS, Definitions, Written, as_written
 
@@ -21,7 +22,7 @@ _MAX_DEPTH = 200
 # The compiler folds a minus into its literal, then refuses a zero divisor or 2^31. abs changes none of these.
 _NO_LITERAL = {(Op.DIV, 1): ("0", "0.0"), (Op.NEG, 0): ("0", "0.0", "-2147483648")}
 
-_RESERVED = {
+RESERVED_WORDS = {
     *(op.symbol for op in Op if op.level > 1 or op.family in (Family.FOLD, Family.COUNT)),
     *("STRUCT", "ENUM", "INPUT", "DEFINE", "FTSPEC", "PTSPEC"),
     *("abs", "sqrt", "prev", "true", "false", "TAU", "M"),
@@ -60,7 +61,7 @@ def specification_text(
 
 def label_text(label: str) -> str:
     """In quotes, unless it is sure to be a name."""
-    if label.isascii() and label.isidentifier() and label not in _RESERVED:
+    if label.isascii() and label.isidentifier() and label not in RESERVED_WORDS:
         return label
     return '"' + label.replace('"', '""') + '"'
 
@@ -126,8 +127,19 @@ class _Writer:
         if node in self._short:
             yield from self._short_form(self._short[node])
         elif op.family is Family.LEAF:
-            yield _constant_text(node.value) if op is Op.CONSTANT else node.signal or symbol
-        elif op.arity is None:
+            yield _constant_text(node) if op is Op.CONSTANT else node.signal or symbol
+        elif op.family is Family.CHOICE:
+            yield from (
+                *self._operand(node, 0),
+                " ? ",
+                *self._operand(node, 1),
+                " : ",
+                *self._operand(node, 2),
+            )
+        elif op in (Op.TO_INT64, Op.TO_FLOAT32) and operands[0].op is Op.CONSTANT:
+            # `int64(5)` would be read as a constant, which a division may refuse.
+            yield f"{symbol}({operands[0].type.value}({_constant_text(operands[0])}))"
+        elif op.family in (Family.FOLD, Family.COUNT):
             counted = op.family is Family.COUNT
             yield f"{symbol}({self._variable}: {{"
             yield from _listed(operands[counted:])
@@ -139,6 +151,7 @@ class _Writer:
             yield f"{symbol} " if op.temporal else symbol
             yield from self._operand(node, 0)
         else:
+            assert op.arity == 2, f"{op} has no printed form"
             yield from (*self._operand(node, 0), f" {symbol} ", *self._operand(node, 1))
 
     def _operand(self, parent: Formula, position: int) -> Sequence[str | Formula]:
@@ -206,10 +219,31 @@ def _listed(operands: Sequence[Formula]) -> Iterator[str | Formula]:
         yield from (", ", operand) if position else (operand,)
 
 
-def _constant_text(value: Value) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int):
-        return str(value) if value >= 0 else f"-({-value})"
-    digits = f"{Decimal(repr(value)):f}"  # R2U2 reads no exponent
+def _constant_text(node: Formula) -> str:
+    value = node.value
+    match node.type:
+        case Type.BOOL:
+            return str(value).lower()
+        case Type.INT:
+            return str(value) if value >= 0 else f"-({-value})"
+        case Type.FLOAT:
+            return _decimal(repr(value))
+        case Type.INT64:
+            return f"int64({value})"
+        case Type.FLOAT32:
+            return f"float32({_decimal(number_text(value, node.type))})"
+        case unknown:
+            assert_never(unknown)
+
+
+def number_text(value: Value, kind: Type) -> str:
+    """With as few digits as tell it from its neighbours in its type."""
+    if kind is not Type.FLOAT32:
+        return repr(value)
+    texts = (f"{value:.{digits}g}" for digits in range(1, 10))
+    return repr(next((float(text) for text in texts if kind.rounded(float(text)) == value), value))
+
+
+def _decimal(text: str) -> str:
+    digits = f"{Decimal(text):f}"  # R2U2 reads no exponent
     return digits if "." in digits else f"{digits}.0"

@@ -5,11 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from mltlkit.common.formula import Formula, Sugar, signal
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import CONVERSIONS, Family, Op, Type, of_families
 from mltlkit.common.source import Span
 from mltlkit.common.sugar import Written, spelt_out
 from mltlkit.compiler.frontend.bounds import Bounds
 from mltlkit.compiler.frontend.inputs import Inputs
+from mltlkit.compiler.frontend.numeric import conversion, reduction
 from mltlkit.compiler.frontend.operations import Operand, Operations
 from mltlkit.compiler.frontend.values import EnumValue, Literal, Value, describe
 
@@ -30,6 +31,14 @@ class Function(NamedTuple):
 
 def _operator(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
     return tools.operations.on_scalars(op, arguments, span)
+
+
+def _conversion(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
+    return conversion(op, tools.operations, arguments[0], span)
+
+
+def _reduction(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
+    return reduction(op, tools.operations, arguments, span)
 
 
 def _short_form(sugar: Sugar, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
@@ -84,6 +93,12 @@ FUNCTIONS = {
         for op in Op
         if op.level == 1 and op.arity
     },
+    **{op.symbol: Function("expression", 1, partial(_conversion, op)) for op in CONVERSIONS},
+    **{
+        op.symbol: Function("array, or several numbers", None, partial(_reduction, op))
+        for op in of_families(Family.REDUCTION)
+    },
+    "atan2": Function("y, x", 2, partial(_operator, Op.ATAN2)),
     "prev": Function("first value, expression", 2, partial(_operator, Op.PREV)),
     "next": Function("formula", 1, partial(_short_form, Sugar.NEXT)),
     "rise": Function("condition", 1, partial(_short_form, Sugar.RISE)),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from mltlkit.common.operators import Op
+from mltlkit.common.operators import Family, of_families
 from mltlkit.common.source import Expansion, Span
 from mltlkit.compiler.frontend import syntax
 from mltlkit.compiler.frontend.built_ins import FUNCTIONS, Tools
@@ -99,7 +99,7 @@ class Calls:
         elif name in ONE_STEP:
             self._report(span, one_step_advice(name, argument if argument.isidentifier() else "..."))
         else:
-            aggregators = (op.symbol for op in Op if op.arity is None)
+            aggregators = (op.symbol for op in of_families(Family.FOLD, Family.COUNT))
             known = [*self._scope.callable_names(), *FUNCTIONS, *aggregators]
             self._scope.unknown(node.callee, "struct or function", known)
 

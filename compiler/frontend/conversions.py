@@ -1,12 +1,15 @@
 """Fits a value to the type that its place requires."""
 
+from dataclasses import replace
+
 from mltlkit.common.formula import Formula
 from mltlkit.common.limits import MAX_NODES
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import NUMBERS, Op, Type
 from mltlkit.common.source import Span
 from mltlkit.common.suggestions import suggestion
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
-from mltlkit.compiler.frontend.integers import INT_RANGE, wrap
+from mltlkit.compiler.frontend.integers import wrap
+from mltlkit.compiler.frontend.literal_types import can_take, choices, fits
 from mltlkit.compiler.frontend.values import (
     Array,
     Base,
@@ -23,6 +26,13 @@ from mltlkit.compiler.frontend.values import (
     rank_of,
     type_text,
 )
+
+_RANGES = {
+    Type.INT: "an int, which has 32 bits and a sign",
+    Type.INT64: "an int64, which has 64 bits and a sign",
+    Type.FLOAT: "a float",
+    Type.FLOAT32: "a float32, whose sizes run from 1.4e-45 to 3.4e38",
+}
 
 
 class Converter:
@@ -46,25 +56,47 @@ class Converter:
             value = value.as_seconds()
         if value is None or (isinstance(value, Formula) and value.type is kind):
             return value
-        if isinstance(value, Literal) and kind is not Type.BOOL:
-            return self.literal(value, kind)
+        if can_take(value, kind):
+            return self.taking(value, kind)
         self.diagnostics.report(span, f"{place} must be {kind.value}, but this is {describe(value)}")
         return None
+
+    def taking(self, value: Value, kind: Type, as_bits: bool = False) -> Formula | None:
+        """`value` in a type that it `can_take`. None, after an error, if a literal in it does not fit."""
+        if isinstance(value, Literal):
+            return self.literal(value, kind, as_bits)
+        assert isinstance(value, Formula)
+        if value.type is kind:
+            return value
+        retyped: dict[Formula, Formula] = {}
+        for node in choices(value):
+            self.spend(1)
+            if node.op is Op.SELECT:
+                condition, *sides = node.operands
+                retyped[node] = replace(
+                    node, type=kind, operands=(condition, *map(retyped.__getitem__, sides))
+                )
+            elif self._check_fit(node.value, kind, node.span or self.item):
+                retyped[node] = replace(node, type=kind, value=_as(node.value, kind))
+            else:
+                return None
+        return retyped[value]
+
+    def _check_fit(self, number: float, kind: Type, span: Span) -> bool:
+        if not fits(number, kind):
+            self.diagnostics.report(span, f"this number does not fit {_RANGES[kind]}")
+        return fits(number, kind)
 
     def literal(self, literal: Literal, kind: Type, as_bits: bool = False) -> Formula | None:
         """With `as_bits`, a hexadecimal number may use the sign bit."""
         number = literal.number
-        if as_bits and literal.hexadecimal and 0 <= number < 2**32:
-            number = wrap(number)
-        if kind is Type.INT and number not in INT_RANGE:
-            self.diagnostics.report(
-                literal.span, "this number does not fit an int, which has 32 bits and a sign"
-            )
+        if as_bits and literal.hexadecimal and kind.is_integer and 0 <= number < 2**kind.bits:
+            number = wrap(number, kind)
+        if not self._check_fit(number, kind, literal.span):
             return None
         if kind not in literal.typed:
-            value = number if kind is Type.INT else float(literal.number)
             literal.typed[kind] = Formula(
-                Op.CONSTANT, kind, value=value, span=literal.span, name=literal.name
+                Op.CONSTANT, kind, value=_as(number, kind), span=literal.span, name=literal.name
             )
         return literal.typed[kind]
 
@@ -91,7 +123,7 @@ class Converter:
             return self._fitted[key]
         if isinstance(value, EnumMember) and isinstance(base, EnumType):
             return self.member(value, base, span)
-        return self.literal(value, base) if isinstance(value, Literal) and isinstance(base, Type) else value
+        return self.formula(value, base, span, place) if isinstance(base, Type) else value
 
     def _fit_array(self, array: Array, wanted: DeclaredType, span: Span, place: str) -> Task:
         base, (size, *inner) = wanted
@@ -112,8 +144,18 @@ class Converter:
         return Array(tuple(elements))
 
 
+def _as(number: float, kind: Type) -> float:
+    return kind.rounded(number) if kind.is_float else number
+
+
 def _may_become(value: Value, base: Base) -> bool:
     if isinstance(value, EnumMember):
         return isinstance(base, EnumType)
     own = base_of(value)
-    return own is base if own is not None else base in (Type.INT, Type.FLOAT)
+    if own is None:
+        return base in NUMBERS
+    if own is base or not isinstance(base, Type):
+        return own is base
+    if isinstance(value, Array | Duration):
+        return (own, base) == (Type.FLOAT, Type.FLOAT32)  # each element has the last word
+    return can_take(value, base)

@@ -199,7 +199,9 @@ class Expander:
         for element in node.elements:
             if (value := (yield self.expand(element))) is not None:
                 found.append(Operand(value, element.span))
-        typed = next((value for value, _ in found if base_of(value) is not None), None)
+        all_typed = [value for value, _ in found if base_of(value) is not None]
+        # A float literal gives way to a float32.
+        typed = next((it for it in all_typed if base_of(it) is Type.FLOAT32), next(iter(all_typed), None))
         if typed is None and len(found) < len(node.elements):
             return None
         model = typed or found[0].value

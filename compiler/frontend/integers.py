@@ -1,16 +1,16 @@
-"""32-bit integer arithmetic as the monitor does it, for the places where a constant is required."""
+"""Integer arithmetic as the monitor does it, for the places where a constant is required."""
 
 import operator
 from collections.abc import Callable
 
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.operators import Op
+from mltlkit.common.operators import Op, Type
 
 INT_RANGE = range(-(2**31), 2**31)
 
 
-def wrap(number: int) -> int:
-    return (number + 2**31) % 2**32 - 2**31
+def wrap(number: int, kind: Type = Type.INT) -> int:
+    return (number - kind.least) % (1 << kind.bits) + kind.least
 
 
 def _divide(dividend: int, divisor: int) -> int:
@@ -26,13 +26,19 @@ _ARITHMETIC: dict[Op, Callable[..., int]] = {
     Op.MUL: operator.mul,
     Op.DIV: _divide,
     Op.MOD: lambda dividend, divisor: dividend - divisor * _divide(dividend, divisor),
-    Op.POW: lambda base, exponent: pow(base, exponent, 2**32),
+    Op.POW: lambda base, exponent: pow(base, exponent, 2**64),
     Op.BIT_NOT: operator.invert,
     Op.BIT_AND: operator.and_,
     Op.BIT_XOR: operator.xor,
     Op.BIT_OR: operator.or_,
-    Op.SHL: lambda number, count: number << count % 32,
-    Op.SHR: lambda number, count: number >> count % 32,
+    Op.SHL: operator.lshift,
+    Op.SHR: operator.rshift,
+    Op.MIN: lambda *numbers: min(numbers),
+    Op.MAX: lambda *numbers: max(numbers),
+    Op.SUM: lambda *numbers: sum(numbers),
+    Op.TO_INT: int,
+    Op.TO_INT64: int,
+    Op.SELECT: lambda condition, if_true, if_false: if_true if condition else if_false,
     Op.EQ: operator.eq,
     Op.NE: operator.ne,
     Op.LT: operator.lt,
@@ -64,8 +70,10 @@ def constant_value(formula: Formula, spend: Callable[[int], None], wrapping: boo
         elif node.op not in _ARITHMETIC or (node.op in (Op.DIV, Op.MOD) and operands[1] == 0):
             return None
         else:
+            if node.op in (Op.SHL, Op.SHR):
+                operands[1] %= node.type.bits
             exact = _ARITHMETIC[node.op](*operands)
-            values[node] = wrap(exact)
+            values[node] = wrap(exact, node.type) if node.type.is_integer else int(exact)
             if not wrapping and node.op is Op.POW:
                 base, exponent = operands
                 exact = base ** min(exponent, 64 + exponent % 2)  # as far as it takes to overflow

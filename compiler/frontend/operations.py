@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mltlkit.common.formula import Formula, apply, constant
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import FLOATS, NUMBERS, Family, Op, Type
 from mltlkit.common.source import Span
 from mltlkit.compiler.frontend.conversions import Converter
 from mltlkit.compiler.frontend.integers import constant_value
+from mltlkit.compiler.frontend.literal_types import can_take, fits
 from mltlkit.compiler.frontend.timing import Inexact, on_durations
 from mltlkit.compiler.frontend.values import (
     Array,
@@ -46,28 +47,32 @@ class Operations:
         self.report = converter.diagnostics.report
 
     def on_scalars(self, op: Op, operands: Sequence[Operand], span: Span) -> Value | None:
-        """Arithmetic, a comparison or `prev`."""
+        """Arithmetic, a function of numbers, a comparison or `prev`."""
         values = [operand.value for operand in operands]
         if Duration in map(type, values):
             return self._with_durations(op, operands, span)
         if op is Op.NEG and isinstance(values[0], Literal):
             return Literal(-values[0].number, span)
-        if op is Op.NEG and isinstance(values[0], Formula) and _is_constant(values[0], Type.FLOAT):
-            return constant(-values[0].value, span)
+        if op is Op.NEG and isinstance(values[0], Formula) and _is_float_constant(values[0]):
+            return constant(-values[0].value, span, values[0].type)
         if op is Op.PREV and not (isinstance(values[0], Literal | EnumMember) or _is_constant(values[0])):
             self.report(operands[0].span, "prev starts from a literal or an enum member, as in prev(0, x)")
             return None
-        enum = next((value.type for value in values if isinstance(value, EnumValue)), None)
-        if enum and op is not Op.SQRT:
-            formulas = self._enum_operands(op, enum, operands, span)
-        else:
-            formulas = self._plain_operands(op, operands, span)
+        enum, formulas = self._of_one_type(op, operands, span)
         if formulas is None or not self._admits(op, formulas, operands):
             return None
         if formulas[0].type is Type.BOOL:
             op = _ON_BOOLEANS.get(op, op)
         result = apply(op, *formulas, span=span)
         return EnumValue(enum, result) if enum and result.type is Type.INT else result
+
+    def _of_one_type(
+        self, op: Op, operands: Sequence[Operand], span: Span
+    ) -> tuple[EnumType | None, list[Formula] | None]:
+        enum = next((value.type for value, _ in operands if isinstance(value, EnumValue)), None)
+        if enum and Type.INT in op.operand_types:
+            return enum, self._enum_operands(op, enum, operands, span)
+        return None, self._plain_operands(op, operands, span)
 
     def _with_durations(self, op: Op, operands: Sequence[Operand], span: Span) -> Value | None:
         try:
@@ -97,8 +102,16 @@ class Operations:
             chosen = constant_value(condition, self.converter.spend)
             if chosen is not None:
                 return sides[not chosen]
-        self.report(span, "'?:' takes only constants")
-        return None
+        for value, place in (Operand(condition, condition.span or span), if_true, if_false):
+            if isinstance(value, Formula) and value.temporal:
+                self.report(place, "'?:' cannot take a temporal formula; write (c -> a) && (!c -> b)")
+                return None
+        operands = self.in_seconds("?:", [if_true, if_false], span)
+        enum, formulas = self._of_one_type(Op.SELECT, operands, span) if operands else (None, None)
+        if formulas is None:
+            return None
+        result = apply(Op.SELECT, condition, *formulas, span=span)
+        return EnumValue(enum, result) if enum else result
 
     def _enum_operands(
         self, op: Op, enum: EnumType, operands: Sequence[Operand], span: Span
@@ -116,30 +129,38 @@ class Operations:
 
     def _plain_operands(self, op: Op, operands: Sequence[Operand], span: Span) -> list[Formula] | None:
         allowed = (*op.operand_types, Type.BOOL) if op in _ON_BOOLEANS else op.operand_types
-        kinds = {value.type for value, _ in operands if isinstance(value, Formula)}
-        kind = kinds.pop() if kinds else Type.INT if Type.INT in allowed else Type.FLOAT
-        formulas = []
-        for value, _ in operands:
-            if isinstance(value, Formula) and value.type is kind and kind in allowed:
-                formulas.append(value)
-            elif not isinstance(value, Literal) or kind is Type.BOOL or kind not in allowed:
-                self._mismatch(op, operands, span)
-                return None
-            elif typed := self.converter.literal(value, kind, as_bits=op in _ON_BITS):
-                formulas.append(typed)
-        return formulas if len(formulas) == len(operands) else None
+        values = [value for value, _ in operands]
+        kind = next((it for it in _candidates(op, values) if it in allowed and _all_take(values, it)), None)
+        if kind is None:
+            self._mismatch(op, operands, span)
+            return None
+        formulas = [self.converter.taking(value, kind, as_bits=op in _ON_BITS) for value in values]
+        return [formula for formula in formulas if formula] if all(formulas) else None
 
     def _mismatch(self, op: Op, operands: Sequence[Operand], span: Span) -> None:
         values = [operand.value for operand in operands]
         kinds = [base_of(value) for value in values]
+        numbers = [kind for kind in NUMBERS if kind in kinds]
         advice = ""
-        if Type.INT in kinds and Type.FLOAT in kinds and Type.FLOAT in op.operand_types:
-            advice = "; only a literal can be both int and float"
+        if numbers == [Type.INT, Type.INT64]:
+            advice = (
+                "; only a literal changes type by itself, so convert first, as in int64(n) or int64(1) << 40"
+            )
+        elif len(numbers) > 1 and set(numbers) <= set(op.operand_types):
+            wider = Type.FLOAT if Type.FLOAT in numbers or Type.INT64 in numbers else Type.FLOAT32
+            both = "both int and float" if numbers[0].is_integer or numbers[1].is_integer else "of two types"
+            advice = f"; only a literal can be {both}, so convert with {wider.value}(...)"
+        elif numbers and op.operand_types == FLOATS and all(kind.is_integer for kind in numbers):
+            advice = "; convert with float(...)"
+        elif op is Op.SELECT and all(isinstance(value, EnumMember) for value in values):
+            advice = "; one side must be a signal of their enum"
         elif op.family is Family.COMPARISON and any(isinstance(value, EnumMember) for value in values):
             advice = "; a member is compared with a signal of its enum"
         elif op in (Op.BIT_AND, Op.BIT_XOR, Op.BIT_OR) and Type.BOOL in kinds:
             advice = f"; a comparison binds tighter than '{op.symbol}', so parentheses may be missing"
-        self.report(span, f"'{op.symbol}' cannot take {' and '.join(map(describe, values))}{advice}")
+        texts = [describe(value) for value in values]
+        listed = " and ".join(dict.fromkeys(texts) if len(texts) > 2 else texts)
+        self.report(span, f"'{op.symbol}' cannot take {listed}{advice}")
 
     def _admits(self, op: Op, formulas: Sequence[Formula], operands: Sequence[Operand]) -> bool:
         """The rules that look at an operand's form as well as its type."""
@@ -148,7 +169,7 @@ class Operations:
             problem = "prev cannot take a temporal formula; O[1,1] looks one step back"
         elif op is Op.DIV and last.op is Op.CONSTANT and last.value == 0:
             problem = "division by zero"
-        elif op is Op.POW and last.type is Type.INT and not _is_exponent(last):
+        elif op is Op.POW and last.type.is_integer and not _is_exponent(last):
             problem = "an int exponent must be TAU, or a literal that is not negative"
         else:
             return True
@@ -196,9 +217,25 @@ class Operations:
         return apply(op, number, *bodies, span=span)
 
 
-def _is_constant(value: Value, kind: Type | None = None) -> bool:
+def _candidates(op: Op, values: Sequence[Value]) -> list[Type]:
+    """The types that the operands might share, best first. Literals alone are ints, where they can be."""
+    own = dict.fromkeys(value.type for value in values if isinstance(value, Formula))
+    literals = [value.number for value in values if isinstance(value, Literal)]
+    wide = op is Op.SELECT and not all(fits(number, Type.INT) for number in literals)
+    return [*own, Type.INT64 if wide else Type.INT, Type.FLOAT]
+
+
+def _all_take(values: Sequence[Value], kind: Type) -> bool:
+    return all(can_take(value, kind) for value in values)
+
+
+def _is_constant(value: Value) -> bool:
     formula = value.formula if isinstance(value, EnumValue) else value
-    return isinstance(formula, Formula) and formula.op is Op.CONSTANT and kind in (None, formula.type)
+    return isinstance(formula, Formula) and formula.op is Op.CONSTANT
+
+
+def _is_float_constant(formula: Formula) -> bool:
+    return formula.op is Op.CONSTANT and formula.type.is_float
 
 
 def _is_exponent(formula: Formula) -> bool:

@@ -16,6 +16,7 @@ from mltlkit.compiler.frontend.includes import Includer
 from mltlkit.compiler.frontend.maps import apply_map
 from mltlkit.compiler.frontend.parse_mltl import parse_mltl
 from mltlkit.compiler.frontend.syntax import Item
+from mltlkit.compiler.frontend.thresholds import check_tolerance
 
 LANGUAGES = ("c2po", "mltl")
 
@@ -32,6 +33,7 @@ def parse_specification(
     diagnostics = Diagnostics()
     atoms, items = _parse(source, language, diagnostics)
     specification = Checker(source, items, diagnostics, options).check(atoms)
+    check_tolerance(specification)
     return specification if options.map is None else apply_map(specification, options.map)
 
 

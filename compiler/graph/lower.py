@@ -1,14 +1,32 @@
 """Typed formulas to the core graph. What has no temporal operator below it is computed row by row."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
+from typing import assert_never
 
 from mltlkit.common import tolerance
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import CONVERSIONS, Family, Op, Type, require_rows
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, GraphBuilder, Node, Ref
+
+# The kind of node that an operator becomes, or is built around.
+_KINDS = {
+    **{op: Kind[op.name] for op in Op if op.name in Kind.__members__},
+    **dict.fromkeys(CONVERSIONS, Kind.CONVERT),
+    Op.SIGNAL: Kind.INPUT,
+    Op.FOREACH: Kind.AND,
+    Op.ISNAN: Kind.EQ,  # only NaN differs from itself
+    Op.SUM: Kind.ADD,
+    Op.NORM: Kind.ADD,
+}
+_COUNTS = {Op.FOREXACTLY: Op.EQ, Op.FORATLEAST: Op.GE, Op.FORATMOST: Op.LE}
+_ONE_STEP_WIDE = {Op.UNTIL: Op.FINALLY, Op.SINCE: Op.ONCE}
+# These become others, by negating or swapping operands.
+_DERIVED = (Op.NOT, Op.OR, Op.IMPLIES, Op.IFF, Op.FORSOME, Op.NE, Op.GT, Op.GE)
+_DUALS = (op for op in Op if op.temporal and op.dual)
+require_rows({*_KINDS, *_COUNTS, *_DERIVED, *_DUALS}, Op, "the lowering, in compiler/graph/lower.py")
 
 
 def lower(specification: Specification, share: bool) -> Graph:
@@ -48,42 +66,59 @@ class _Lowering(GraphBuilder):
 
     def lower(self, formula: Formula, operands: list[Ref]) -> Ref:
         op = formula.op
-        if op is Op.SIGNAL:
-            return self.add(Node(Kind.INPUT, formula.type, signal=formula.signal))
-        if op is Op.CONSTANT:
+        match op.family:
+            case Family.LEAF:
+                return self._leaf(formula)
+            case Family.FUTURE | Family.PAST:
+                return self._temporal(op, operands, formula.lower, formula.upper)
+            case Family.LOGIC | Family.FOLD:
+                return self._logic(op, operands)
+            case Family.COUNT:
+                return self._count(formula, operands[0], operands[1:])
+            case Family.COMPARISON:
+                compare = self._compare_ints if formula.operands[0].type.is_integer else self._compare_floats
+                return compare(op, *operands)
+            case Family.PREDICATE:
+                return ~self.apply(_KINDS[op], operands[0], operands[0])
+            case Family.MEMORY | Family.ARITHMETIC | Family.CHOICE:
+                return self.apply(_KINDS[op], *operands)
+            case Family.REDUCTION:
+                return self._reduction(op, operands)
+            case Family.CONVERSION:
+                same = self.type_of(operands[0]) is formula.type
+                return operands[0] if same else self.add(Node(_KINDS[op], formula.type, (operands[0],)))
+            case unknown:
+                assert_never(unknown)
+
+    def _leaf(self, formula: Formula) -> Ref:
+        if formula.op is Op.CONSTANT:
             return self.constant(formula.type, formula.value)
-        if op is Op.TAU:
-            return self.add(Node(Kind.TAU, Type.INT))
-        if op.temporal:
-            return self._temporal(op, operands, formula.lower, formula.upper)
-        if op.family in (Family.LOGIC, Family.FOLD):
-            return self._logic(op, operands)
-        if op.family is Family.COUNT:
-            return self._count(formula, operands[0], operands[1:])
-        if op.family is Family.COMPARISON:
-            compare = self._compare_ints if formula.operands[0].type.is_integer else self._compare_floats
-            return compare(op, *operands)
-        return self.apply(Kind[op.name], *operands)
+        return self.add(Node(_KINDS[formula.op], formula.type, signal=formula.signal))
+
+    def _reduction(self, op: Op, operands: list[Ref]) -> Ref:
+        if op is Op.NORM:
+            squares = (self.apply(Kind.MUL, operand, operand) for operand in operands)
+            return self.apply(Kind.SQRT, reduce(partial(self.apply, _KINDS[op]), squares))
+        return reduce(partial(self.apply, _KINDS[op]), operands)
 
     def _temporal(self, op: Op, operands: list[Ref], lower: int, upper: int) -> Ref:
         if op.dual:
             return ~self._temporal(op.dual, [~operand for operand in operands], lower, upper)
-        if op.arity == 2 and lower == upper:
+        if op in _ONE_STEP_WIDE and lower == upper:
             # Nothing is asked of p, and the binary kernels would take such a window a run at a time.
-            op, operands = Op.FINALLY if op.family is Family.FUTURE else Op.ONCE, operands[1:]
-        return self.apply(Kind[op.name], *map(self.as_stream, operands), lower=lower, upper=upper)
+            op, operands = _ONE_STEP_WIDE[op], operands[1:]
+        return self.apply(_KINDS[op], *map(self.as_stream, operands), lower=lower, upper=upper)
 
     def _logic(self, op: Op, operands: list[Ref]) -> Ref:
         if op is Op.NOT:
             return ~operands[0]
         if op is Op.IMPLIES:
             return ~self._connect(Kind.AND, operands[0], ~operands[1])
-        if op in (Op.XOR, Op.IFF):
-            differ = self._connect(Kind.XOR, *operands)
-            return differ if op is Op.XOR else ~differ
+        if op is Op.IFF:
+            return ~self._logic(Op.XOR, operands)
         if op in (Op.OR, Op.FORSOME):
             return ~self._logic(Op.AND, [~operand for operand in operands])
-        return reduce(lambda left, right: self._connect(Kind.AND, left, right), operands)
+        return reduce(partial(self._connect, _KINDS[op]), operands)
 
     def _connect(self, connective: Kind, left: Ref, right: Ref) -> Ref:
         # Both connectives commute, even over lagging operands; a fixed order lets more nodes be shared.
@@ -97,8 +132,7 @@ class _Lowering(GraphBuilder):
             total = self.constant(Type.INT, 0)
             for body in bodies:
                 total = self.apply(Kind.TALLY, total, body)
-            comparison = {Op.FOREXACTLY: Op.EQ, Op.FORATLEAST: Op.GE, Op.FORATMOST: Op.LE}[formula.op]
-            return self._compare_ints(comparison, total, wanted)
+            return self._compare_ints(_COUNTS[formula.op], total, wanted)
         number = int(formula.operands[0].value)
         least = 0 if formula.op is Op.FORATMOST else max(number, 0)
         most = len(bodies) if formula.op is Op.FORATLEAST else min(number, len(bodies))
@@ -135,4 +169,4 @@ class _Lowering(GraphBuilder):
         """An operator on floats. NaN makes every ordering false, so none is the negation of another."""
         if op in (Op.GT, Op.GE):
             return self.apply(Kind.LT if op is Op.GT else Kind.LE, *reversed(operands))
-        return self.apply(Kind[op.name], *operands)
+        return self.apply(_KINDS[op], *operands)

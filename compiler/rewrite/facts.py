@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from mltlkit.common.formula import Formula, walk
 from mltlkit.common.formula_tools import shape
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import Op
 
 
 class Facts:
@@ -61,7 +61,7 @@ class Facts:
             else:
                 number = self._shapes.setdefault(shape(node, operands), len(self._shapes))
                 self._numbers[node] = 2 * number
-                divides = node.op in (Op.DIV, Op.MOD) and node.type is Type.INT
+                divides = node.op in (Op.DIV, Op.MOD) and node.type.is_integer
                 if divides or any(operand // 2 in self._dividing for operand in operands):
                     self._dividing.add(number)
         return self._numbers[node]

@@ -13,12 +13,11 @@ from mltlkit.common.formula import Formula, apply
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.operators import Family, Op
 from mltlkit.compiler.rewrite.facts import Facts
-from mltlkit.compiler.rewrite.views import Window, is_universal, junction, negation, truth_of, window
+from mltlkit.compiler.rewrite.views import WINDOWS, Window, is_universal, junction, negation, truth_of, window
 
 _JUNCTIONS = (Op.AND, Op.OR, Op.IMPLIES)
-_WINDOWS = tuple(op for op in Op if op.temporal and op.arity == 1)
-_UNTILS = tuple(op for op in Op if op.temporal and op.arity == 2)
-_WINDOW_OF = {(op.family, is_universal(op)): op for op in _WINDOWS}
+_UNTILS = (Op.UNTIL, Op.RELEASE, Op.SINCE, Op.TRIGGER)
+_WINDOW_OF = {(op.family, is_universal(op)): op for op in WINDOWS}
 
 
 class Rule(NamedTuple):
@@ -150,11 +149,11 @@ RULES = (
     Rule("constant operand", _JUNCTIONS, _constant_operand),
     Rule("constant comparand", (Op.IFF, Op.XOR), _constant_comparand),
     Rule("repeated operand", _JUNCTIONS, _repeated_operand),
-    Rule("present window", _WINDOWS + _UNTILS, _present_window),
-    Rule("constant goal", _WINDOWS + _UNTILS, _constant_goal),
+    Rule("present window", WINDOWS + _UNTILS, _present_window),
+    Rule("constant goal", WINDOWS + _UNTILS, _constant_goal),
     Rule("needless guard", _UNTILS, _needless_guard),
     Rule("closed guard", _UNTILS, _closed_guard),
-    Rule("nested windows", _WINDOWS, _nested_windows),
+    Rule("nested windows", WINDOWS, _nested_windows),
     Rule("adjoining windows", _JUNCTIONS, _adjoining_windows),
     Rule("enclosed window", _JUNCTIONS, _enclosed_window),
     Rule("common window", _JUNCTIONS, _common_window),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mltlkit.common.formula import Formula, apply, constant
 from mltlkit.common.operators import Op
 
+WINDOWS = (Op.GLOBALLY, Op.FINALLY, Op.HISTORICALLY, Op.ONCE)
 DUALS = {one: other for op in Op if op.dual for one, other in ((op, op.dual), (op.dual, op))}
 
 
@@ -38,7 +39,7 @@ class Window(NamedTuple):
 def window(formula: Formula) -> Window | None:
     """Reads `!G p` as `F !p`, and so on."""
     inner = formula.operands[0] if formula.op is Op.NOT else formula
-    if not (inner.op.temporal and inner.op.arity == 1):
+    if inner.op not in WINDOWS:
         return None
     if inner is formula:
         return Window(inner.op, inner.lower, inner.upper, inner.operands[0])

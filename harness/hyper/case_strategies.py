@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import NUMBERS, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case
-from mltlkit.harness.hyper.formula_strategies import FLOATS, INTS, SIGNALS, WORD_EDGES, requirements
+from mltlkit.harness.hyper.formula_strategies import SAMPLES, SIGNALS, WORD_EDGES, requirements
 from mltlkit.harness.hyper.spelling import BOUND_DEFINES
 from mltlkit.harness.targets.settings import Settings
 
 _NUMBERS = {
-    Type.INT: np.array(INTS, np.int32),
-    Type.FLOAT: np.array([*FLOATS, -0.0, math.inf, -math.inf, math.nan]),
+    kind: np.array([*SAMPLES[kind], *[-0.0, math.inf, -math.inf, math.nan] * kind.is_float], kind.dtype)
+    for kind in NUMBERS
 }
 # The mean lengths of a column's stretches. A long calm one fills a buffer; its end releases a burst.
 _STRETCHES = (1.5, 1.5, 4, 20, 70, 300)

@@ -12,7 +12,7 @@ from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.targets.logs import Log, log_of
 from mltlkit.harness.targets.settings import Settings
 
-_TYPES = {"b": Type.BOOL, "i": Type.INT, "f": Type.FLOAT}
+_TYPES = {kind.dtype: kind for kind in Type}
 
 
 class Case(NamedTuple):
@@ -26,7 +26,7 @@ class Case(NamedTuple):
     def specification(self) -> Specification:
         epsilon = self.settings.float_epsilon
         return Specification(
-            tuple(Signal(name, _TYPES[column.dtype.kind]) for name, column in self.table.columns.items()),
+            tuple(Signal(name, _TYPES[column.dtype.name]) for name, column in self.table.columns.items()),
             tuple(Requirement(*numbered) for numbered in enumerate(self.formulas)),
             DEFAULT_FLOAT_EPSILON if epsilon is None else epsilon,
         )

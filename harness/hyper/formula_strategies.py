@@ -7,15 +7,31 @@ from hypothesis import strategies as st
 
 from mltlkit.common.formula import Formula, Sugar, Value, apply, constant, signal
 from mltlkit.common.limits import MAX_BOUND
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import CONVERSIONS, NUMBERS, Family, Op, Type, require_rows
 from mltlkit.common.sugar import Written, spelt_out
 from mltlkit.harness.hyper.spelling import MEANINGS
 
 Item = TypeVar("Item")
 
-SIGNALS = {Type.BOOL: ("p", "q", "r"), Type.INT: ("i", "j"), Type.FLOAT: ("x", "y")}
-INTS = (0, 1, 2, 3, -1, -2, 7, -7, 31, 32, 33, 46341, 2**31 - 1, -(2**31))
-FLOATS = (0.0, 1.0, 2.0, -1.0, 0.5, 0.1, -2.5, 1.000005, 1.00001, 0.99999, 1e-7, 1e20, -1e308, 5e-324)
+SIGNALS = {
+    Type.BOOL: ("p", "q", "r"),
+    Type.INT: ("i", "j"),
+    Type.FLOAT: ("x", "y"),
+    Type.INT64: ("k", "l"),
+    Type.FLOAT32: ("u", "v"),
+}
+_INTS = (0, 1, 2, 3, -1, -2, 7, -7, 31, 32, 33, 46341, 2**31 - 1, -(2**31))
+_FLOATS = (0.0, 1.0, 2.0, -1.0, 0.5, 0.1, -2.5, 1.000005, 1.00001, 0.99999, 1e-7, 1e20, 2.0**31)
+SAMPLES: dict[Type, tuple[Value, ...]] = {
+    Type.BOOL: (False, True),
+    Type.INT: _INTS,
+    Type.FLOAT: (*_FLOATS, -1e308, 5e-324),
+    Type.INT64: (*_INTS, 63, 64, 2**32 + 1, 2**53 + 1, 2**63 - 1, -(2**63)),
+    Type.FLOAT32: tuple(map(Type.FLOAT32.rounded, (*_FLOATS, -3e38, 1e-45))),
+}
+require_rows(
+    SIGNALS.keys() & SAMPLES.keys(), Type, "the random search, in harness/hyper/formula_strategies.py"
+)
 WORD_EDGES = tuple(edge + offset for edge in (32, 64, 128, 192, 256) for offset in (-1, 0, 1))
 
 _SMALL_BOUNDS = st.integers(0, 4)
@@ -35,16 +51,39 @@ class Dialect(NamedTuple):
     arithmetic: bool = False
     constants: bool = False
     sugar: bool = False
+    numbers: tuple[Type, ...] = (Type.INT, Type.FLOAT)  # that comparisons take
+    functions: bool = False
 
 
 _LOGIC = _operators(Family.LOGIC)
 _TEMPORAL = _operators(Family.FUTURE, Family.PAST)
 _SETS = _operators(Family.FOLD, Family.COUNT)
+_MATHS = [op for op in _operators(Family.ARITHMETIC) if op.level == 1 and op not in (Op.ABS, Op.SQRT)]
+_ARITHMETIC = [op for op in _operators(Family.ARITHMETIC, Family.MEMORY) if op not in _MATHS]
+# By the type that they give. Repeats keep the C library's many functions from crowding out the rest.
+_FUNCTIONS: dict[Type, list[Op]] = {
+    Type.BOOL: _operators(Family.CHOICE, Family.PREDICATE),
+    **{
+        kind: [
+            *(
+                op
+                for op in _MATHS + _operators(Family.REDUCTION, Family.CHOICE) * 2
+                if kind in op.operand_types
+            ),
+            *(op for op in [*CONVERSIONS] * 4 if CONVERSIONS[op] is kind),
+        ]
+        for kind in NUMBERS
+    },
+}
 
 FOREIGN_DIALECTS = st.sampled_from(
     [Dialect(_LOGIC + _operators(tense) * 2) for tense in (Family.FUTURE, Family.PAST)]
 )
-DIALECTS = st.builds(
+# Few temporal operators, so that the many row-wise ones each get their turn.
+NUMERIC = Dialect(
+    _LOGIC * 3 + _TEMPORAL + _SETS, arithmetic=True, constants=True, numbers=NUMBERS, functions=True
+)
+_MIXED_DIALECTS = st.builds(
     Dialect,
     operators=st.sampled_from(
         [
@@ -61,7 +100,10 @@ DIALECTS = st.builds(
     arithmetic=st.sampled_from([False, False, True]),
     constants=st.sampled_from([False, False, True]),
     sugar=st.sampled_from([False, False, True]),
+    numbers=st.sampled_from([(Type.INT, Type.FLOAT), NUMBERS]),
+    functions=st.booleans(),
 )
+DIALECTS = st.integers(0, 4).flatmap(lambda way: st.just(NUMERIC) if way == 4 else _MIXED_DIALECTS)
 
 
 class _Builder:
@@ -143,30 +185,39 @@ class _Builder:
             return signal(self._pick(SIGNALS[Type.BOOL]))
         if way == 1:
             return apply(Op.PREV, self._constant(Type.BOOL), self._atom())
-        kind = self._pick([Type.INT, Type.FLOAT])
+        if way == 2 and self._dialect.functions:
+            return self._function(self._pick(_FUNCTIONS[Type.BOOL]), Type.BOOL, 1)
+        kind = self._pick(self._dialect.numbers)
         return apply(self._pick(_operators(Family.COMPARISON)), self._value(kind, 2), self._value(kind, 1))
 
     def _value(self, kind: Type, depth: int) -> Formula:
+        if kind is Type.BOOL:
+            return self._atom() if depth and self._number(1) else signal(self._pick(SIGNALS[kind]))
         way = self._number(6 if depth else 2)
-        if way == 0 or (way == 2 and kind is Type.FLOAT):
+        if way == 0 or (way == 2 and kind is not Type.INT):
             return signal(self._pick(SIGNALS[kind]), kind)
         if way <= 2:
             return self._constant(kind) if way == 1 else apply(Op.TAU)
-        op = self._pick(
-            [op for op in _operators(Family.ARITHMETIC, Family.MEMORY) if kind in op.operand_types]
-        )
+        if way > 4 and self._dialect.functions:
+            return self._function(self._pick(_FUNCTIONS[kind]), kind, depth - 1)
+        op = self._pick([op for op in _ARITHMETIC if kind in op.operand_types])
         operands = [self._value(kind, depth - 1) for _ in range(op.arity or 0)]
         if op is Op.PREV:
             operands[0] = self._constant(kind)
-        elif op is Op.POW and kind is Type.INT:
-            operands[1] = constant(self._pick([0, 1, 2, 3, 31, 33])) if self._number(3) else apply(Op.TAU)
+        elif op is Op.POW and kind.is_integer:
+            varies = kind is Type.INT and not self._number(3)
+            operands[1] = apply(Op.TAU) if varies else constant(self._pick([0, 1, 2, 3, 31, 33]), kind=kind)
         return apply(op, *operands)
 
+    def _function(self, op: Op, kind: Type, depth: int) -> Formula:
+        """One of `_FUNCTIONS[kind]`, over operands that are at most `depth` deep."""
+        if op.family is Family.CHOICE:
+            return apply(op, self._value(Type.BOOL, 1), self._value(kind, depth), self._value(kind, depth))
+        taken = self._pick(op.operand_types) if op.family in (Family.CONVERSION, Family.PREDICATE) else kind
+        return apply(op, *(self._value(taken, depth) for _ in range(op.arity or 1 + self._number(2))))
+
     def _constant(self, kind: Type) -> Formula:
-        values: Sequence[Value] = (
-            INTS if kind is Type.INT else FLOATS if kind is Type.FLOAT else (False, True)
-        )
-        return constant(self._pick(values))
+        return constant(self._pick(SAMPLES[kind]), kind=kind)
 
     def _pick(self, items: Sequence[Item]) -> Item:
         return items[self._number(len(items) - 1)]

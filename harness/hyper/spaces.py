@@ -9,10 +9,15 @@ from typing import NamedTuple, Protocol
 from mltlkit.common.errors import Error
 from mltlkit.common.files import as_source
 from mltlkit.common.formula import Formula, apply, signal, walk
-from mltlkit.common.operators import Family, Op
+from mltlkit.common.operators import Op
+from mltlkit.common.printer import RESERVED_WORDS
 from mltlkit.compiler.frontend.reader import parse_specification
 
-CONNECTIVES = tuple(op for op in Op if op.family is Family.LOGIC or op.temporal)
+# Spelt out, because they are the default of --ops: with one more, stored checkpoints would be refused.
+CONNECTIVES = (
+    *(Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.XOR),
+    *(Op.GLOBALLY, Op.FINALLY, Op.UNTIL, Op.RELEASE, Op.HISTORICALLY, Op.ONCE, Op.SINCE, Op.TRIGGER),
+)
 MAX_FORMULAS = 10**15
 MAX_VARIED_NODES = 100
 
@@ -132,7 +137,7 @@ def _kin(node: Formula, max_bound: int, ops: Sequence[Op]) -> list[Shape]:
 def _parse_formula(text: str) -> Formula:
     """A line of a .mltl file if its atoms are a0, a1...; else a .c2po formula whose names are bool inputs."""
     words = dict.fromkeys(re.findall(r"\b[A-Za-z_]\w*", text, re.ASCII))
-    reserved = {"true", "false", "M"} | {op.symbol for op in Op if op not in (Op.SIGNAL, Op.CONSTANT)}
+    reserved = RESERVED_WORDS
     names = [word for word in words if word not in reserved]
     if "xor" not in words and all(re.fullmatch(r"[ap]\d+", name) for name in names):
         specification = parse_specification(as_source("--formula", text), "mltl")

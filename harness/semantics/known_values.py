@@ -1,14 +1,14 @@
 """Operators on columns of known values. `term_values` says the same in z3's terms."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial, reduce
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import CONVERSIONS, Family, Op, Type, of_families, require_rows
 from mltlkit.harness.semantics.c_library import call_c_library
 from mltlkit.harness.semantics.rules import CONNECTIVES
 
@@ -36,6 +36,7 @@ PLAIN_ARITHMETIC: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add,
     Op.SUB: operator.sub,
     Op.MUL: operator.mul,
+    Op.SUM: lambda *terms: reduce(operator.add, terms),
     Op.BIT_NOT: operator.invert,
     Op.BIT_AND: operator.and_,
     Op.BIT_XOR: operator.xor,
@@ -67,7 +68,28 @@ def _power(base: Array, exponent: Array) -> Array:
     return np.asarray(np.power(_unsigned(base), _unsigned(exponent)).astype(base.dtype))
 
 
-_INT_ARITHMETIC: dict[Op, Callable[..., Any]] = {
+def _least(*columns: Array) -> Array:
+    return reduce(lambda x, y: np.where((y < x) | (y != y), y, x), columns)
+
+
+def _greatest(*columns: Array) -> Array:
+    return reduce(lambda x, y: np.where((y > x) | (y != y), y, x), columns)
+
+
+def _converted(column: Array, kind: Type) -> Array:
+    if column.dtype.kind != "f" or kind.is_float:
+        return column.astype(kind.dtype)
+    limit = float(-kind.least)
+    within = np.where(np.abs(column) < limit, column, 0).astype(kind.dtype)
+    return np.where(column >= limit, kind.greatest, np.where(column <= -limit, kind.least, within)).astype(
+        kind.dtype
+    )
+
+
+# The C library has these, on floats. z3 does not.
+PLATFORM_FUNCTIONS = (Op.POW, Op.SIN, Op.COS, Op.TAN, Op.ASIN, Op.ACOS, Op.ATAN, Op.ATAN2, Op.EXP, Op.LOG)
+
+_INT_FUNCTIONS: dict[Op, Callable[..., Any]] = {
     **PLAIN_ARITHMETIC,
     Op.ABS: np.abs,
     Op.DIV: _quotient,
@@ -75,15 +97,39 @@ _INT_ARITHMETIC: dict[Op, Callable[..., Any]] = {
     Op.POW: _power,
     Op.SHL: lambda value, count: value << count % _bits(value),
     Op.SHR: lambda value, count: value >> count % _bits(value),
+    Op.MIN: _least,
+    Op.MAX: _greatest,
 }
-_FLOAT_ARITHMETIC: dict[Op, Callable[..., Any]] = {
+_FLOAT_FUNCTIONS: dict[Op, Callable[..., Any]] = {
     **PLAIN_ARITHMETIC,
+    **{op: partial(call_c_library, op.symbol) for op in PLATFORM_FUNCTIONS},
     Op.ABS: np.abs,
     Op.SQRT: np.sqrt,
     Op.DIV: np.divide,
     Op.MOD: np.fmod,
-    Op.POW: partial(call_c_library, "pow"),
+    Op.FLOOR: np.floor,
+    Op.CEIL: np.ceil,
+    Op.ISNAN: np.isnan,
+    Op.MIN: _least,
+    Op.MAX: _greatest,
+    Op.NORM: lambda *columns: np.sqrt(reduce(operator.add, (column * column for column in columns))),
 }
+_FOLDS = {Op.FOREACH: operator.and_, Op.FORSOME: operator.or_}
+
+
+def require_functions(on_ints: Collection[Op], on_floats: Collection[Op], place: str) -> None:
+    functions = of_families(Family.ARITHMETIC, Family.REDUCTION, Family.PREDICATE)
+    for table, kind in (on_ints, Type.INT), (on_floats, Type.FLOAT):
+        needed = [op for op in functions if kind in op.operand_types]
+        require_rows(table, needed, f"the meanings on {kind.value}s, in harness/semantics/{place}")
+
+
+require_functions(_INT_FUNCTIONS, _FLOAT_FUNCTIONS, "known_values.py")
+require_rows(
+    {*COMPARISONS, *COUNTS, *_FOLDS},
+    of_families(Family.COMPARISON, Family.COUNT, Family.FOLD),
+    "the meanings in harness/semantics/known_values.py",
+)
 
 
 def _compare_floats(op: Op, x: Array, y: Array, epsilon: float) -> Any:
@@ -97,16 +143,25 @@ def _compare_floats(op: Op, x: Array, y: Array, epsilon: float) -> Any:
 
 def compute(op: Op, operands: Sequence[Array], epsilon: float) -> Any:
     """Any operator that needs nothing but its operands on the same row."""
-    if op.family is Family.LOGIC:
-        return CONNECTIVES[op](*operands)
-    if op.family is Family.FOLD:
-        return reduce(operator.and_ if op is Op.FOREACH else operator.or_, operands)
-    if op.family is Family.COUNT:
-        return COMPARISONS[COUNTS[op]](np.sum(operands[1:], axis=0), operands[0])
     floats = operands[0].dtype.kind == "f"
     with np.errstate(all="ignore"):
-        if op.family is Family.ARITHMETIC:
-            return (_FLOAT_ARITHMETIC if floats else _INT_ARITHMETIC)[op](*operands)
-        return (
-            _compare_floats(op, operands[0], operands[1], epsilon) if floats else COMPARISONS[op](*operands)
-        )
+        match op.family:
+            case Family.LOGIC:
+                return CONNECTIVES[op](*operands)
+            case Family.FOLD:
+                return reduce(_FOLDS[op], operands)
+            case Family.COUNT:
+                return COMPARISONS[COUNTS[op]](np.sum(operands[1:], axis=0), operands[0])
+            case Family.COMPARISON:
+                x, y = operands
+                return _compare_floats(op, x, y, epsilon) if floats else COMPARISONS[op](x, y)
+            case Family.ARITHMETIC | Family.REDUCTION | Family.PREDICATE:
+                return (_FLOAT_FUNCTIONS if floats else _INT_FUNCTIONS)[op](*operands)
+            case Family.CONVERSION:
+                return _converted(operands[0], CONVERSIONS[op])
+            case Family.CHOICE:
+                return np.where(operands[0], operands[1], operands[2])
+            case Family.LEAF | Family.MEMORY | Family.FUTURE | Family.PAST:
+                raise ValueError(f"{op} needs more than its operands on one row")
+            case unknown:
+                assert_never(unknown)

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import reduce
+from typing import Any, assert_never
 
 import numpy as np
 import z3
 
 from mltlkit.common.formula import Value
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import CONVERSIONS, Family, Op, Type, of_families, require_rows
 from mltlkit.harness.semantics import known_values
 from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
-from mltlkit.harness.semantics.known_values import COMPARISONS, COUNTS, PLAIN_ARITHMETIC, WITHIN_TOLERANCE
+from mltlkit.harness.semantics.known_values import (
+    COMPARISONS,
+    COUNTS,
+    PLAIN_ARITHMETIC,
+    PLATFORM_FUNCTIONS,
+    WITHIN_TOLERANCE,
+    require_functions,
+)
 
 INT = z3.BitVecSort(32)
 SORTS = {
@@ -21,6 +29,7 @@ SORTS = {
     Type.INT64: z3.BitVecSort(64),
     Type.FLOAT32: z3.Float32(),
 }
+OUTSIDE_Z3 = (Op.MOD, *PLATFORM_FUNCTIONS)  # on floats
 
 
 def _type_of(term: Term) -> Type:
@@ -89,24 +98,38 @@ _LOGIC: dict[Op, Callable[[Sequence[Term]], Term]] = {
     Op.FORSOME: any_of,
 }
 _CARDINALITY = {Op.FOREXACTLY: z3.PbEq, Op.FORATLEAST: z3.PbGe, Op.FORATMOST: z3.PbLe}
-_INT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
+_INT_FUNCTIONS: dict[Op, Callable[..., Term]] = {
     **PLAIN_ARITHMETIC,
     Op.ABS: lambda value: z3.If(value < 0, -value, value),
     Op.DIV: lambda left, right: z3.If(right == 0, right, left / right),
     Op.MOD: lambda left, right: z3.If(right == 0, right, z3.SRem(left, right)),
     Op.POW: _power,
+    Op.MIN: lambda *terms: reduce(lambda x, y: z3.If(y < x, y, x), terms),
+    Op.MAX: lambda *terms: reduce(lambda x, y: z3.If(y > x, y, x), terms),
     Op.SHL: lambda value, count: value << (count & value.size() - 1),
     Op.SHR: lambda value, count: value >> (count & value.size() - 1),
 }
 # z3's Python operators round to nearest, ties to even.
-_FLOAT_ARITHMETIC: dict[Op, Callable[..., Term]] = {
+_FLOAT_FUNCTIONS: dict[Op, Callable[..., Term]] = {
     **PLAIN_ARITHMETIC,
     Op.ABS: z3.fpAbs,
     Op.SQRT: lambda value: z3.fpSqrt(z3.RNE(), value),
     Op.DIV: lambda left, right: left / right,
-    Op.MOD: _outside_z3(Op.MOD),
-    Op.POW: _outside_z3(Op.POW),
+    Op.FLOOR: lambda value: z3.fpRoundToIntegral(z3.RTN(), value),
+    Op.CEIL: lambda value: z3.fpRoundToIntegral(z3.RTP(), value),
+    Op.ISNAN: z3.fpIsNaN,
+    Op.MIN: lambda *terms: reduce(lambda x, y: z3.If(z3.Or(y < x, z3.fpIsNaN(y)), y, x), terms),
+    Op.MAX: lambda *terms: reduce(lambda x, y: z3.If(z3.Or(y > x, z3.fpIsNaN(y)), y, x), terms),
+    Op.NORM: lambda *terms: z3.fpSqrt(z3.RNE(), PLAIN_ARITHMETIC[Op.SUM](*(term * term for term in terms))),
+    **{op: _outside_z3(op) for op in OUTSIDE_Z3},
 }
+require_functions(_INT_FUNCTIONS, _FLOAT_FUNCTIONS, "term_values.py")
+require_rows(
+    {*_LOGIC, *_CARDINALITY},
+    of_families(Family.LOGIC, Family.FOLD, Family.COUNT),
+    "the meanings in harness/semantics/term_values.py",
+)
+require_rows(SORTS, Type, "the sorts in harness/semantics/term_values.py")
 # On floats z3's own `==` is identity, under which NaN equals NaN and 0.0 differs from -0.0.
 _FLOAT_COMPARISONS: dict[Op, Callable[[Any, Any], Term]] = {**COMPARISONS, Op.EQ: z3.fpEQ}
 
@@ -129,13 +152,36 @@ def _compare_floats(op: Op, x: Term, y: Term, epsilon: float) -> Term:
     return z3.Or(exact, WITHIN_TOLERANCE[op](x, y, literal(epsilon, _type_of(x)), z3.fpAbs))
 
 
+def _converted(term: Term, kind: Type) -> Term:
+    own, sort = _type_of(term), SORTS[kind]
+    if kind.is_float:
+        return (z3.fpFPToFP if own.is_float else z3.fpSignedToFP)(z3.RNE(), term, sort)
+    if own.is_integer:
+        return z3.Extract(kind.bits - 1, 0, z3.SignExt(kind.bits, term))
+    limit = literal(float(-kind.least), own)
+    within = z3.If(z3.fpIsNaN(term), literal(0, kind), z3.fpToSBV(z3.RTZ(), term, sort))
+    return z3.If(
+        term >= limit, literal(kind.greatest, kind), z3.If(term <= -limit, literal(kind.least, kind), within)
+    )
+
+
 def compute(op: Op, operands: Sequence[Term], epsilon: float) -> Term:
     """Any operator that needs nothing but its operands on the same row."""
-    if op in _LOGIC:
-        return _LOGIC[op](operands)
-    if op.family is Family.COUNT:
-        return _counted(op, operands[0], operands[1:])
-    floats = z3.is_fp(operands[0])
-    if op.family is Family.ARITHMETIC:
-        return (_FLOAT_ARITHMETIC if floats else _INT_ARITHMETIC)[op](*operands)
-    return _compare_floats(op, operands[0], operands[1], epsilon) if floats else COMPARISONS[op](*operands)
+    match op.family:
+        case Family.LOGIC | Family.FOLD:
+            return _LOGIC[op](operands)
+        case Family.COUNT:
+            return _counted(op, operands[0], operands[1:])
+        case Family.COMPARISON:
+            x, y = operands
+            return _compare_floats(op, x, y, epsilon) if z3.is_fp(x) else COMPARISONS[op](x, y)
+        case Family.ARITHMETIC | Family.REDUCTION | Family.PREDICATE:
+            return (_FLOAT_FUNCTIONS if z3.is_fp(operands[0]) else _INT_FUNCTIONS)[op](*operands)
+        case Family.CONVERSION:
+            return _converted(operands[0], CONVERSIONS[op])
+        case Family.CHOICE:
+            return z3.If(*map(as_term, operands))
+        case Family.LEAF | Family.MEMORY | Family.FUTURE | Family.PAST:
+            raise ValueError(f"{op} needs more than its operands on one row")
+        case unknown:
+            assert_never(unknown)

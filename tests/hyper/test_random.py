@@ -51,7 +51,7 @@ def test_the_examples_reach_every_feature():
     seen = []
 
     @settings(
-        max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+        max_examples=300, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
     )
     @given(examples(foreign=False))
     def draw(cases):

@@ -16,6 +16,7 @@ from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.pipeline import DEFAULTS
 from mltlkit.harness.semantics.oracle import oracle_runs
+from mltlkit.harness.semantics.term_values import OUTSIDE_Z3
 from support.places import r2u2_checkout
 from support.random_formulas import CONNECTIVES, OVER_STEPS, SAMPLES, Formulas, of_families
 
@@ -24,8 +25,8 @@ SIGNALS = tuple(
     Signal(name, kind, binding=Binding.COLUMN, column=column)
     for column, (name, kind) in enumerate((name, kind) for kind, names in NAMES.items() for name in names)
 )
-# R2U2 has no float remainder, and a float power is the platform's own.
-UNFIT = {(Op.MOD, Type.FLOAT), (Op.POW, Type.FLOAT)}
+# R2U2 lacks these, but for a float power, which is the platform's own.
+UNFIT = {(op, Type.FLOAT) for op in (*OUTSIDE_Z3, Op.FLOOR, Op.CEIL, Op.SELECT)} | {(Op.SELECT, Type.INT)}
 
 
 def random_temporal(rng, depth, width):
@@ -37,7 +38,16 @@ def random_temporal(rng, depth, width):
 
 def random_value(rng, depth):
     """Without temporal operators, over every type."""
-    ops = [Op.TAU, *[Op.PREV] * 4, *CONNECTIVES, *of_families(Family.ARITHMETIC)]
+    ops = [
+        Op.TAU,
+        *[Op.PREV] * 4,
+        *CONNECTIVES,
+        *of_families(Family.ARITHMETIC),
+        Op.SUM,
+        Op.NORM,
+        Op.ISNAN,
+        Op.SELECT,
+    ]
     return Formulas(rng, ops + of_families(Family.COMPARISON) * 2, names=NAMES, unfit=UNFIT).formula(depth)
 
 

@@ -12,7 +12,7 @@ from random import Random
 from mltlkit.common.formula import apply, constant, signal
 from mltlkit.common.operators import Family, Op, Type
 
-NAMES = {Type.BOOL: "pqr", Type.INT: "nm", Type.FLOAT: "xy"}
+NAMES = {Type.BOOL: "pqr", Type.INT: "nm", Type.FLOAT: "xy", Type.INT64: "kl", Type.FLOAT32: "uv"}
 SAMPLES = {
     Type.BOOL: [False, True],
     Type.INT: [0, 0, 1, -1, -1, 2, 3, -7, 15, 16, 31, 32, 1000, 2**31 - 1, -(2**31)],
@@ -30,6 +30,10 @@ SAMPLES = {
         1e308,
         2**31 * math.ulp(0.0),
         1e-308,
+    ],
+    Type.INT64: [0, 0, 1, -1, -1, 3, -7, 63, 64, 2**31, 2**32 + 1, 2**53 + 1, 2**63 - 1, -(2**63)],
+    Type.FLOAT32: [
+        Type.FLOAT32.rounded(it) for it in (0.0, -0.0, 0.1, 0.100001, -0.5, 1.0, 2.5, 300.0, 3e38, 1e-45)
     ],
 }
 
@@ -126,8 +130,12 @@ def _power(source, op, kind, operand):
     return apply(op, operand(), replace(constant(source.rng.choice([0, 1, 2, 5, 40])), type=kind))
 
 
+def _choice(source, op, kind, operand):
+    return apply(op, operand(Type.BOOL), operand(), operand())
+
+
 # By operator or by family. Each gets the source, the operator, its operand type and a maker of operands.
-_BUILDERS = {Family.COUNT: _counting, Op.PREV: _previous, Op.POW: _power}
+_BUILDERS = {Family.COUNT: _counting, Op.PREV: _previous, Op.POW: _power, Op.SELECT: _choice}
 
 
 def _builder(op):

@@ -5,6 +5,7 @@ from textwrap import fill
 
 from mltlkit.common.bytecode import encode
 from mltlkit.common.opcodes import MATHS, c_sources
+from mltlkit.common.operators import Type
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.backends.bytecode.assemble import assemble
@@ -50,4 +51,5 @@ def firmware_project(specification: Specification, name: str, options: Options =
 def core_flags(graph: Graph) -> str:
     """The optional parts of the core that this graph's bytecode needs."""
     traits = {opcode_for(graph, node).trait for node in graph.nodes if node.kind is not Kind.INPUT}
-    return " ".join(f"-DMLTL_WITH_{trait.name}" for trait in MATHS if trait in traits)
+    used = traits | {node.type for node in graph.nodes}
+    return " ".join(f"-DMLTL_WITH_{part.name}" for part in (*MATHS, Type.INT64, Type.FLOAT32) if part in used)

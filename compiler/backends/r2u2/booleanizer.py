@@ -3,6 +3,7 @@
 import math
 import struct
 from functools import partial, reduce
+from typing import assert_never
 
 from mltlkit.common import tolerance
 from mltlkit.common.errors import CompileError
@@ -58,21 +59,46 @@ class Booleanizer:
 
     def compute(self, node: Formula, operands: list[int]) -> int:
         op = node.op
-        if op is Op.CONSTANT:
-            if node.type is Type.FLOAT:
-                return self._float_constant(node.value)
-            return self._int_constant(int(node.value))
-        if op is Op.PREV:
-            return self._previous(node.operands[0], operands[-1])
-        if op is Op.NOT:
-            return self._not(operands[0])
-        if op.family in (Family.LOGIC, Family.FOLD):
-            return reduce(partial(self._int, _ON_INTS[op]), operands)
-        if op.family is Family.COUNT:
-            return self._int(_ON_INTS[op], reduce(partial(self._int, Op.ADD), operands[1:]), operands[0])
-        if operands and node.operands[0].type is Type.FLOAT:
-            return self._float_operator(node, operands)
-        return self._int_operator(node, operands)
+        match op.family:
+            case Family.LEAF if op is Op.CONSTANT:
+                is_float = node.type is Type.FLOAT
+                return self._float_constant(node.value) if is_float else self._int_constant(int(node.value))
+            case Family.LEAF:
+                return self._int(op)
+            case Family.MEMORY:
+                return self._previous(node.operands[0], operands[-1])
+            case Family.LOGIC | Family.FOLD:
+                return (
+                    self._not(*operands)
+                    if op is Op.NOT
+                    else reduce(partial(self._int, _ON_INTS[op]), operands)
+                )
+            case Family.COUNT:
+                return self._int(_ON_INTS[op], reduce(partial(self._int, Op.ADD), operands[1:]), operands[0])
+            case Family.COMPARISON | Family.ARITHMETIC:
+                on_floats = node.operands[0].type is Type.FLOAT
+                return (self._float_operator if on_floats else self._int_operator)(node, operands)
+            case Family.PREDICATE if op is Op.ISNAN:
+                return self._not(self._is_number(*operands))
+            case Family.REDUCTION if op is Op.SUM:
+                return reduce(
+                    partial(self._float if node.type is Type.FLOAT else self._int, Op.ADD), operands
+                )
+            case Family.REDUCTION if op is Op.NORM:
+                squares = (self._float(Op.MUL, operand, operand) for operand in operands)
+                return self._float(Op.SQRT, reduce(partial(self._float, Op.ADD), squares))
+            case Family.CHOICE if node.type is Type.BOOL:
+                condition, if_true, if_false = operands
+                taken = self._int(Op.BIT_AND, condition, if_true)
+                return self._int(Op.BIT_OR, taken, self._int(Op.BIT_AND, self._not(condition), if_false))
+            case Family.CHOICE:
+                raise CompileError.at(node.span, "R2U2's monitor has no `?:` between numbers")
+            case Family.CONVERSION if node.type is node.operands[0].type:
+                return operands[0]
+            case Family.PREDICATE | Family.REDUCTION | Family.CONVERSION | Family.FUTURE | Family.PAST:
+                raise CompileError.at(node.span, f"R2U2's monitor has no `{op.symbol}`")
+            case unknown:
+                assert_never(unknown)
 
     def _int_operator(self, node: Formula, operands: list[int]) -> int:
         op = node.op

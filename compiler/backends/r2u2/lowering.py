@@ -14,6 +14,7 @@ from mltlkit.compiler.backends.r2u2.rust_monitor import caveats
 
 # A verdict is a 31-bit step under a truth bit, and all ones marks an empty queue.
 LAST_STEP = 2**31 - 2
+_TYPES = (Type.BOOL, Type.INT, Type.FLOAT)
 
 
 class Lowering:
@@ -46,6 +47,8 @@ class Lowering:
         self.origins += [span] * (len(self.network.streams) - len(self.origins))
 
     def _value(self, node: Formula) -> int:
+        if node.type not in _TYPES:
+            raise CompileError.at(node.span, f"R2U2's monitor has no `{node.type.value}`")
         if node.op is Op.SIGNAL:
             return self.booleanizer.load(self._columns[node.signal], node.type)
         if node.op is Op.POW and node.type is Type.INT and not has_literal_right(node):

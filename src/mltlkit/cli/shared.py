@@ -3,15 +3,16 @@
 import io
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 import click
 
 from mltlkit.cli.error_stream import secure_error_stream
-from mltlkit.common.errors import Error
+from mltlkit.common.errors import CompileWarning, Error
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.spec_options import SpecOptions, define_texts
 from mltlkit.common.version import VERSION
@@ -43,8 +44,18 @@ class Command(click.Command):
             raise
 
     def invoke(self, ctx: click.Context) -> None:
-        with _reporting(ctx):
+        with _reporting(ctx), warnings.catch_warnings():
+            warnings.simplefilter("default", CompileWarning)
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
             super().invoke(ctx)
+
+
+def _show_warning(usual: Callable[..., None], message: Warning | str, *rest: Any, **keywords: Any) -> None:
+    """A warning about a spec names its own place, so Python's is left out."""
+    if isinstance(message, CompileWarning):
+        click.echo(str(message), err=True)
+    else:
+        usual(message, *rest, **keywords)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 def conditions(node: Formula) -> tuple[Formula, ...]:
     """The operands that are truth values of their own."""
-    if node.op.family is Family.COMPARISON:
+    if node.op.family in (Family.COMPARISON, Family.PREDICATE):
         return ()
     return node.operands[1:] if node.op.family in (Family.COUNT, Family.MEMORY) else node.operands
 
@@ -48,6 +48,7 @@ def ways(node: Formula, value: bool, count: NDArray[Any] | None) -> list[list[Qu
     if node.op in (Op.IFF, Op.XOR):
         agree = value == (node.op is Op.IFF)
         return [[Quota(2, [(left, side), (right, side == agree)])] for side in (True, False)]
+    assert node.op in (Op.AND, Op.OR, Op.IMPLIES), f"{node.op} has no explanation"
     both = value == (node.op is Op.AND)
     return [[Quota(2 if both else 1, [(left, value != (node.op is Op.IMPLIES)), (right, value)])]]
 

@@ -15,7 +15,8 @@ _EXACT = {Op.EQ: operator.eq, Op.NE: operator.ne, Op.LE: operator.le, Op.GE: ope
 
 def readings(evidence: Evidence, fact: Fact) -> list[Reading]:
     """Of each side that is no literal, and of each define and signal below, in reading order."""
-    sides = [operand for operand in fact.node.operands if operand.type is not Type.BOOL]
+    is_choice = fact.node.op is Op.SELECT
+    sides = [operand for operand in fact.node.operands if is_choice or operand.type is not Type.BOOL]
     found: dict[tuple[Formula | str, int], Reading] = {}
     seen: set[tuple[Formula, int]] = set()
     pending = [(side, 0, fact.steps) for side in reversed(sides)]
@@ -39,7 +40,7 @@ def _is_literal(node: Formula) -> bool:
 
 def rests_on_tolerance(evidence: Evidence, fact: Fact) -> bool:
     exact = _EXACT.get(fact.node.op)
-    if exact is None or fact.node.operands[0].type is not Type.FLOAT:
+    if exact is None or not fact.node.operands[0].type.is_float:
         return False
     return bool(
         (exact(*(_cells(evidence, side, fact.steps) for side in fact.node.operands)) != fact.value).any()

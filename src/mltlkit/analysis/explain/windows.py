@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mltlkit.analysis.explain.steps import Steps
 from mltlkit.common.formula import Formula
-from mltlkit.common.operators import Family
+from mltlkit.common.operators import Op, require_rows
 
 
 class Search(NamedTuple):
@@ -27,12 +27,21 @@ class Search(NamedTuple):
         return steps.windows(*self.offsets)
 
 
+# For each operator: whether it has a guard, the value that it finds, and its direction.
+_SEARCHES = {
+    Op.FINALLY: (False, True, 1),
+    Op.GLOBALLY: (False, False, 1),
+    Op.UNTIL: (True, True, 1),
+    Op.RELEASE: (True, False, 1),
+    Op.ONCE: (False, True, -1),
+    Op.HISTORICALLY: (False, False, -1),
+    Op.SINCE: (True, True, -1),
+    Op.TRIGGER: (True, False, -1),
+}
+require_rows(_SEARCHES, (op for op in Op if op.temporal), "the explanations, in analysis/explain/windows.py")
+
+
 def search_of(node: Formula) -> Search:
-    return Search(
-        goal=node.operands[-1],
-        guard=node.operands[0] if node.op.arity == 2 else None,
-        found=node.op.dual is None,
-        direction=1 if node.op.family is Family.FUTURE else -1,
-        lower=node.lower,
-        upper=node.upper,
-    )
+    guarded, found, direction = _SEARCHES[node.op]
+    guard = node.operands[0] if guarded else None
+    return Search(node.operands[-1], guard, found, direction, node.lower, node.upper)

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mltlkit.common.formula import Signal
-from mltlkit.common.operators import Type
+from mltlkit.common.operators import Type, require_rows
 
 SPARE_COLUMN = "(spare)"  # which no input can be named, and which keeps a row from being a blank line
 _BAD_CELLS = {
     Type.BOOL: {"text": "no?", "number": "2"},
     Type.INT: {"text": "12x", "fraction": "1.5", "overflow": "2147483648"},
     Type.FLOAT: {"text": "1.5x"},
+    Type.INT64: {"text": "12x", "fraction": "1.5", "overflow": "9223372036854775808"},
+    Type.FLOAT32: {"text": "1.5x", "overflow": "1e39"},
 }
+require_rows(_BAD_CELLS, Type, "the bad cells in analysis/gen/bad_traces.py")
 
 
 class BadTrace(NamedTuple):

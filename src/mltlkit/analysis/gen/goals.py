@@ -56,7 +56,8 @@ def goals(specification: Specification, category: Category) -> Iterator[Goal]:
 
 
 def is_condition(node: Formula) -> bool:
-    return node.op.family is Family.COMPARISON or (node.op is Op.SIGNAL and node.type is Type.BOOL)
+    tests_numbers = node.op.family in (Family.COMPARISON, Family.PREDICATE)
+    return tests_numbers or (node.op is Op.SIGNAL and node.type is Type.BOOL)
 
 
 def differing(original: Formula, changed: Formula) -> Formula:

@@ -1,5 +1,6 @@
 """Slips that a requirement's author might make, one at a time."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,8 +13,10 @@ from mltlkit.common.formula_tools import substituted
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.sugar import Written, as_written, spelt_out
 
-_DROPPABLE = (Op.NOT, Op.NEG, Op.ABS, Op.SQRT, Op.BIT_NOT, Op.PREV)
-_ORDERED = (Op.IMPLIES, Op.UNTIL, Op.RELEASE, Op.SINCE, Op.TRIGGER, Op.SUB, Op.DIV)
+_DROPPABLE = (Op.NOT, Op.NEG, Op.ABS, Op.SQRT, Op.BIT_NOT, Op.PREV, Op.FLOOR, Op.CEIL)
+_ORDERED = (Op.IMPLIES, Op.UNTIL, Op.RELEASE, Op.SINCE, Op.TRIGGER, Op.SUB, Op.DIV, Op.ATAN2)
+# Functions that are mistaken for each other.
+_TWINS = ((Op.MIN, Op.MAX), (Op.FLOOR, Op.CEIL), (Op.SIN, Op.COS), (Op.ASIN, Op.ACOS), (Op.ABS, Op.SQRT))
 
 
 class Mutant(NamedTuple):
@@ -43,6 +46,9 @@ def _restructured(node: Formula) -> Iterator[Formula]:
         yield from node.operands
     if node.op in _ORDERED:
         yield replace(node, operands=node.operands[::-1])
+    if node.op is Op.SELECT:
+        condition, if_true, if_false = node.operands
+        yield from (if_true, if_false, replace(node, operands=(condition, if_false, if_true)))
     if node.op.family is not Family.COMPARISON:
         yield from _with_kin(node)
 
@@ -69,22 +75,32 @@ def _nudged(node: Formula) -> Iterator[Formula]:
     for position, operand in enumerate(node.operands):
         if operand.op is Op.CONSTANT:
             for value in _neighbours(operand, node.op):
-                operands = (*node.operands[:position], constant(value), *node.operands[position + 1 :])
+                nudged = constant(value, kind=operand.type)
+                operands = (*node.operands[:position], nudged, *node.operands[position + 1 :])
                 yield replace(node, operands=operands)
 
 
 def _neighbours(number: Formula, user: Op) -> list[bool | int | float]:
     if number.type is Type.BOOL:
         return [not number.value]
-    if number.type is Type.FLOAT:
-        return [number.value + step * (abs(number.value) or 1) for step in (-0.01, 0.01)]
-    least = 0 if user is Op.POW else -(2**31)
-    return [value for value in (number.value - 1, number.value + 1) if least <= value < 2**31]
+    kind = number.type
+    if kind.is_float:
+        moved = (kind.rounded(number.value + step * (abs(number.value) or 1)) for step in (-0.01, 0.01))
+        return [value for value in moved if math.isfinite(value)]
+    least = 0 if user is Op.POW else kind.least
+    return [value for value in (number.value - 1, number.value + 1) if least <= value <= kind.greatest]
 
 
 def _with_kin(node: Formula) -> Iterator[Formula]:
-    """Other operators of the same family and arity; in arithmetic, of the same binding level too."""
-    if node.op.family is Family.LEAF:
+    """Other operators of the same family and arity; in arithmetic, of the same binding level too.
+
+    A function has only its twin.
+    """
+    if node.op.family in (Family.LEAF, Family.CONVERSION):
+        return
+    if node.op.level == 1 and node.op.family in (Family.ARITHMETIC, Family.REDUCTION):
+        twins = (op for pair in _TWINS if node.op in pair for op in pair if op is not node.op)
+        yield from (replace(node, op=op) for op in twins if node.type in op.operand_types)
         return
     for op in Op:
         if op is node.op or (op.family, op.arity) != (node.op.family, node.op.arity):

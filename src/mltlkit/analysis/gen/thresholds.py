@@ -8,12 +8,13 @@ import numpy as np
 from mltlkit.analysis.solving.formulas import conjunction, negated
 from mltlkit.common.formula import Formula, apply, constant, walk
 from mltlkit.common.operators import Op, Type
+from mltlkit.common.printer import number_text
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.known_values import compute
 from mltlkit.harness.semantics.oracle import Oracle
 
-# Rounding may keep a computed float off the very next double, so it need only come this close, relatively.
-_NEARNESS = 1e-7
+# Rounding may keep a computed float off the very next value, so it need only come this close, relatively.
+_NEARNESS = {Type.FLOAT: 1e-7, Type.FLOAT32: 1e-5}
 
 
 def edges(comparison: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
@@ -30,18 +31,22 @@ def edges(comparison: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
         quantity, threshold, called = apply(Op.SUB, left, right), 0, "at a difference of"
     if not math.isfinite(threshold):
         return
+    kind = quantity.type
 
     def holds(value: float) -> bool:
-        sides = [np.array([value]), np.array([threshold])]
+        sides = [np.array([number], kind.dtype) for number in (value, threshold)]
         return bool(compute(comparison.op, sides if known_left is None else sides[::-1], epsilon)[0])
 
-    if quantity.type is Type.INT:
+    if kind.is_integer:
         threshold = int(threshold)
-        pairs: list[tuple[float, float]] = [(threshold, threshold + step) for step in (-1, 1)]
+        neighbours = (each for each in (threshold - 1, threshold + 1) if kind.least <= each <= kind.greatest)
+        pairs: list[tuple[float, float]] = [(threshold, each) for each in neighbours]
     else:
         threshold = float(threshold)
-        beyond = 4 * (epsilon + math.ulp(threshold))
-        pairs = [_adjacent(threshold, threshold + step, holds) for step in (-beyond, beyond)]
+        beyond = 4 * (epsilon + abs(threshold - kind.neighbour(threshold, -threshold or 1)))
+        pairs = [
+            _adjacent(threshold, kind.rounded(threshold + step), holds, kind) for step in (-beyond, beyond)
+        ]
     sides = {
         side: other
         for one, two in pairs
@@ -49,11 +54,11 @@ def edges(comparison: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
         for side, other in ((one, two), (two, one))
     }
     for value, other in sorted(sides.items()):
-        if math.isfinite(value) and (quantity.type is Type.FLOAT or -(2**31) <= value < 2**31):
+        if math.isfinite(value):
             near = conjunction(
                 comparison if holds(value) else negated(comparison), _near(quantity, value, other)
             )
-            yield f"just {'inside' if holds(value) else 'outside'} {called} {value!r}", near
+            yield f"just {'inside' if holds(value) else 'outside'} {called} {number_text(value, kind)}", near
 
 
 def _known(side: Formula) -> float | None:
@@ -62,23 +67,24 @@ def _known(side: Formula) -> float | None:
     return Oracle(Table({}, np.arange(1)), 0).value(side, 0)
 
 
-def _adjacent(start: float, end: float, holds: Callable[[float], bool]) -> tuple[float, float]:
-    """If `holds` differs between the two, closes in on neighbouring doubles where it does."""
+def _adjacent(start: float, end: float, holds: Callable[[float], bool], kind: Type) -> tuple[float, float]:
+    """If `holds` differs between the two, closes in on neighbouring floats where it does."""
     at_start = holds(start)
-    while holds(end) != at_start and (middle := start + (end - start) / 2) not in (start, end):
+    while holds(end) != at_start and (middle := kind.rounded(start + (end - start) / 2)) not in (start, end):
         start, end = (middle, end) if holds(middle) == at_start else (start, middle)
     return start, end
 
 
 def _near(quantity: Formula, value: float, across: float) -> Formula:
     """`across` is the neighbour of `value` on the other side of the edge."""
-    if quantity.type is Type.INT:
-        return apply(Op.EQ, quantity, constant(value))
+    kind = quantity.type
+    if kind.is_integer:
+        return apply(Op.EQ, quantity, constant(value, kind=kind))
     away = math.copysign(1, value - across)
     if quantity.op is Op.SIGNAL:
-        far = math.nextafter(value, away * math.inf)
+        far = kind.neighbour(value, away * math.inf)
     else:
-        far = value + away * _NEARNESS * max(abs(value), 1)
+        far = kind.rounded(value + away * _NEARNESS[kind] * max(abs(value), 1))
     # Only < and > are free of the epsilon.
-    low, high = sorted((across, far))
-    return conjunction(apply(Op.GT, quantity, constant(low)), apply(Op.LT, quantity, constant(high)))
+    low, high = (constant(end, kind=kind) for end in sorted((across, far)))
+    return conjunction(apply(Op.GT, quantity, low), apply(Op.LT, quantity, high))

@@ -6,24 +6,27 @@ Nothing here is trusted: the oracle checks each trace, and a failure to find one
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 import z3
 
 from mltlkit.analysis.solving.budget import Budget, GaveUp
 from mltlkit.analysis.solving.windows import ORIGIN, Question, Window, WindowEncoder
+from mltlkit.common import tolerance
 from mltlkit.common.formula import Formula, Value
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics import known_values
-from mltlkit.harness.semantics.bits import Term, all_of, any_of, negation
+from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
 from mltlkit.harness.semantics.known_values import PLAIN_ARITHMETIC
+from mltlkit.harness.semantics.term_values import OUTSIDE_Z3, SORTS, known_value, literal
 
 # Wishes are given up from the first rank to the last, and only those that stand in the way.
 _LOOKS, _ROUNDING = range(2)
 _PATIENCE = 20  # rounds of that, after which a whole rank goes at once
 _CLEAR_MARGIN = Fraction(1, 100)
-_ROUNDING_MARGIN = Fraction(1, 10**9)
+_ROUNDING_MARGINS = {Type.FLOAT: Fraction(1, 10**9), Type.FLOAT32: Fraction(1, 10**6)}
 _LARGEST_EXPANDED_POWER = 4
 _LARGEST_DEGREE = 64  # of a polynomial, which z3 multiplies out with no regard to time
 
@@ -60,16 +63,13 @@ def _magnitude(value: Term) -> Term:
     return abs(value) if isinstance(value, float) else z3.If(value < 0, -value, value)
 
 
-def _plus(value: Term, amount: float) -> Term:
-    return value + (amount if isinstance(value, float) else _real(amount))
-
-
 class _Margins:
     """Wishes that keep the two sides of one comparison apart, on every row."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: Type) -> None:
+        self._kind = kind
         self.clear: list[Term] = []  # by enough for a reader to see
-        self.safe: list[Term] = []  # by enough that rounding to doubles changes nothing
+        self.safe: list[Term] = []  # by enough that rounding changes nothing
 
     def less(self, left: Term, right: Term) -> Term:
         low, high = _real(left), _real(right)
@@ -81,12 +81,12 @@ class _Margins:
 
         self.clear.append(apart(_CLEAR_MARGIN * size))
         if not known or not (z3.is_const(low) and z3.is_const(high)):
-            self.safe.append(apart(_ROUNDING_MARGIN * max(size, Fraction(1))))
+            self.safe.append(apart(_ROUNDING_MARGINS[self._kind] * max(size, Fraction(1))))
         elif isinstance(right, float):
-            # An input against a constant is exact if it stays out of the gap between two doubles.
-            self.safe.append(z3.Or(low >= high, low <= _real(math.nextafter(right, -math.inf))))
+            # An input against a constant is exact if it stays out of the gap between two floats.
+            self.safe.append(z3.Or(low >= high, low <= _real(self._kind.neighbour(right, -math.inf))))
         else:
-            self.safe.append(z3.Or(low >= high, high >= _real(math.nextafter(left, math.inf))))
+            self.safe.append(z3.Or(low >= high, high >= _real(self._kind.neighbour(left, math.inf))))
         return low < high
 
 
@@ -102,7 +102,7 @@ class _RealEncoder(WindowEncoder):
             self.wishes += [(_ROUNDING + bits, z3.ULT(ORIGIN, 1 << bits)) for bits in (9, 14, 19, 24)]
 
     def _variable(self, name: str, kind: Type, stretch: int) -> Term:
-        return z3.Real(f"{name}@{stretch}") if kind is Type.FLOAT else super()._variable(name, kind, stretch)
+        return z3.Real(f"{name}@{stretch}") if kind.is_float else super()._variable(name, kind, stretch)
 
     def _decoded(self, value: Term) -> Value | None:
         if not z3.is_real(value):
@@ -113,30 +113,56 @@ class _RealEncoder(WindowEncoder):
     def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
         if self._degree(node) > _LARGEST_DEGREE:
             raise GaveUp("its arithmetic is too large")
-        if node.op is Op.CONSTANT and node.type is Type.FLOAT:
+        if node.op is Op.CONSTANT and node.type.is_float:
             return [float(node.value)] * len(self.ends)
-        if node.op is Op.PREV or not node.operands or node.operands[0].type is not Type.FLOAT:
+        takes_floats = bool(node.operands) and node.operands[-1].type.is_float
+        if node.op is Op.PREV or not (takes_floats or (node.operands and node.type.is_float)):
             column = super()._compute(node, operands)
-            if node.op is Op.SIGNAL and node.type is Type.INT:
+            if node.op is Op.SIGNAL and node.type.is_integer:
                 self.wishes.append((_LOOKS, all_of(z3.ULT(cell, 16) for cell in column)))
             return column
-        margins, column = _Margins(), []
-        for row in zip(*operands, strict=True):
-            self.question.budget.seconds_left()
-            if all(isinstance(value, float) for value in row):
-                known = [np.array([value]) for value in row]
-                column.append(known_values.compute(node.op, known, self._epsilon)[0].item())
-            elif node.op.family is Family.ARITHMETIC:
-                column.append(self._arithmetic(node.op, *row))
-            else:
-                column.append(self._comparison(node.op, row[0], row[1], margins))
+        margins = _Margins(node.operands[-1].type)
+        column = [self._on_row(node, row, margins) for row in zip(*operands, strict=True)]
         if margins.clear:
             self.wishes += [(_LOOKS, all_of(margins.clear)), (_ROUNDING, all_of(margins.safe))]
         return column
 
+    def _on_row(self, node: Formula, row: Sequence[Term], margins: _Margins) -> Term:
+        """An operator that takes or gives floats."""
+        self.question.budget.seconds_left()
+        family, taken = node.op.family, node.operands[-1].type
+        if all(isinstance(value, float) for value in row):
+            known = [np.array([value], taken.dtype) for value in row]
+            value = known_values.compute(node.op, known, self._epsilon)[0].item()
+            return literal(value, node.type) if node.type.is_integer else value
+        if family in (Family.ARITHMETIC, Family.REDUCTION):
+            return self._arithmetic(node.op, *row)
+        if family is Family.CHOICE:
+            return z3.If(as_term(row[0]), _real(row[1]), _real(row[2]))
+        if family is Family.CONVERSION:
+            return self._converted(row[0], taken, node.type)
+        if node.op is Op.ISNAN:
+            return False
+        assert family is Family.COMPARISON, f"{node.op} has no meaning on reals"
+        return self._comparison(node.op, row[0], row[1], taken, margins)
+
+    def _converted(self, value: Term, own: Type, wanted: Type) -> Term:
+        if own.is_integer:
+            known = known_value(value)
+            return z3.ToReal(z3.BV2Int(value, is_signed=True)) if known is None else wanted.rounded(known)
+        if wanted.is_float:
+            return value
+        whole = z3.FreshConst(SORTS[wanted])
+        self.facts.append(
+            z3.BV2Int(whole, is_signed=True) == z3.If(value < 0, -z3.ToInt(-value), z3.ToInt(value))
+        )
+        return whole
+
     def _degree(self, node: Formula) -> int:
         below = [self._degrees[operand] for operand in node.operands]
-        if node.op in (Op.MUL, Op.DIV) and node.type.is_float:
+        if node.op is Op.NORM:
+            degree = 2 * max(below)
+        elif node.op in (Op.MUL, Op.DIV) and node.type.is_float:
             degree = sum(below)
         elif node.op is Op.POW and node.type.is_float:
             degree = below[0] * _LARGEST_EXPANDED_POWER
@@ -151,6 +177,12 @@ class _RealEncoder(WindowEncoder):
             return PLAIN_ARITHMETIC[op](*reals)
         if op is Op.ABS:
             return _magnitude(reals[0])
+        if op in (Op.MIN, Op.MAX):
+            return reduce(lambda x, y: z3.If(y < x if op is Op.MIN else y > x, y, x), reals)
+        if op is Op.NORM:
+            return self._arithmetic(Op.SQRT, z3.Sum([real * real for real in reals]))
+        if op in (Op.FLOOR, Op.CEIL):
+            return z3.ToReal(z3.ToInt(reals[0]) if op is Op.FLOOR else -z3.ToInt(-reals[0]))
         if op is Op.DIV:
             self.facts.append(reals[1] != 0)
             return reals[0] / reals[1]
@@ -162,19 +194,29 @@ class _RealEncoder(WindowEncoder):
             self.facts += [result >= 0, result * result == reals[0]]
         elif op is Op.MOD:
             self.facts += [result >= 0, result < _magnitude(reals[1]), result == reals[0]]
+        else:
+            # Left free on purpose: the oracle will say whether the proposal happens to hold.
+            assert op in OUTSIDE_Z3, f"{op} has no meaning on reals"
         return result
 
-    def _comparison(self, op: Op, left: Term, right: Term, margins: _Margins) -> Term:
-        epsilon = self._epsilon
-        if op is Op.LT:
-            return margins.less(left, right)
-        if op is Op.GT:
-            return margins.less(right, left)
-        if op is Op.LE:
-            return margins.less(left, _plus(right, epsilon)) if epsilon else ~margins.less(right, left)
-        if op is Op.GE:
-            return margins.less(_plus(right, -epsilon), left) if epsilon else ~margins.less(left, right)
+    def _comparison(self, op: Op, left: Term, right: Term, kind: Type, margins: _Margins) -> Term:
+        def exactly(op: Op, *operands: Term) -> Term:
+            if op in (Op.LT, Op.GT):
+                return margins.less(*operands[:: 1 if op is Op.LT else -1])
+            if all(isinstance(operand, float) for operand in operands):
+                return kind.rounded(PLAIN_ARITHMETIC[op](*operands))
+            return self._arithmetic(op, *operands)
+
+        if op is Op.NE:
+            return ~self._comparison(Op.EQ, left, right, kind, margins)
+        if op not in tolerance.TOLERANT:
+            return exactly(op, left, right)
         difference = _real(left) - _real(right)
-        equal = margins.less(_magnitude(difference), epsilon) if epsilon else difference == 0
-        margins.clear.append(z3.Or(difference == 0, _magnitude(difference) >= 1))
-        return equal if op is Op.EQ else ~equal
+        if op is Op.EQ:
+            margins.clear.append(z3.Or(difference == 0, _magnitude(difference) >= 1))
+        # Among reals, what holds exactly also holds nearly. Only a constant is rounded here.
+        epsilon = kind.rounded(self._epsilon)
+        lost = isinstance(right, float) and not tolerance.nearly_suffices(op, right, epsilon, kind)
+        if epsilon and not lost:
+            return tolerance.nearly(op, left, right, epsilon, exactly)
+        return difference == 0 if op is Op.EQ else ~exactly(Op.GT if op is Op.LE else Op.LT, left, right)

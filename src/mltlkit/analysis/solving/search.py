@@ -19,6 +19,7 @@ from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
 from mltlkit.common.formula import Formula
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import Oracle
+from mltlkit.harness.semantics.term_values import OUTSIDE_Z3
 
 DEFAULT_TIMEOUT = 20.0
 _LONG = 300  # steps, past which shorter stand-ins are tried first
@@ -131,8 +132,14 @@ def _decide(question: Question) -> Answer:
                     return witness
     for window in windows:
         if table := _solved_exactly(question, window, question.budget):
-            return _confirmed(question, table) or Unknown("z3 cannot reason about float `pow` and `%`")
+            return _confirmed(question, table) or Unknown(_unknown_functions(question))
     return Impossible()
+
+
+def _unknown_functions(question: Question) -> str:
+    """Why an exact model failed the oracle: z3 gave these functions values that they do not have."""
+    used = {node.op for node in question.nodes if node.type.is_float}
+    return f"z3 cannot reason about float {' and '.join(f'`{op.symbol}`' for op in OUTSIDE_Z3 if op in used)}"
 
 
 def _proposed(question: Question, windows: Iterable[Window], share: float) -> Witness | None:
