@@ -136,10 +136,10 @@ def _kin(node: Formula, max_bound: int, ops: Sequence[Op]) -> list[Shape]:
 
 def _parse_formula(text: str) -> Formula:
     """A line of a .mltl file if its atoms are a0, a1...; else a .c2po formula whose names are bool inputs."""
-    words = dict.fromkeys(re.findall(r"\b[A-Za-z_]\w*", text, re.ASCII))
-    reserved = RESERVED_WORDS
-    names = [word for word in words if word not in reserved]
-    if "xor" not in words and all(re.fullmatch(r"[ap]\d+", name) for name in names):
+    words = dict.fromkeys(re.findall(r"\b(?!(?:next|rise|fall|changed) *\()[A-Za-z_]\w*", text, re.ASCII))
+    names = [word for word in words if word not in RESERVED_WORDS and not (word == "inf" and "inf]" in text)]
+    atoms = [name for name in names if name not in ("X", "Y", "W")] or names
+    if "xor" not in words and "next" not in text and all(re.fullmatch(r"[ap]\d+", name) for name in atoms):
         specification = parse_specification(as_source("--formula", text), "mltl")
     else:
         declared = f"INPUT {', '.join(names)}: bool; " if names else ""

@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 
 from mltlkit.common.errors import Error
+from mltlkit.common.formula import walk
 from mltlkit.common.operators import Op
 from mltlkit.common.printer import formula_text
 from mltlkit.harness.hyper.plan import Batch, SpaceOptions, Sweep, make_plan
@@ -52,6 +53,12 @@ def test_numbered_atoms_are_read_as_in_an_mltl_file():
     assert VariationSpace("G[0,1] a0 & a3", 0, []).formula(0).op is Op.AND
 
 
+@pytest.mark.parametrize("text", ["next(p) W[0,1] q", "X a0 W[0,1] a1"])
+def test_short_forms_are_varied_as_the_operators_that_they_stand_for(text):
+    ops = {node.op for node in walk([VariationSpace(text, 0, []).formula(0)])}
+    assert ops == {Op.SIGNAL, Op.FINALLY, Op.OR, Op.RELEASE}
+
+
 def test_operators_go_by_symbol_or_name():
     assert parse_operators("u, &,not  Since") == (Op.NOT, Op.AND, Op.UNTIL, Op.SINCE)
 
@@ -65,7 +72,7 @@ def test_operators_go_by_symbol_or_name():
         (SpaceOptions(atoms=5, steps=5), r"2\^25 traces"),
         (SpaceOptions(formula="p", depth=1), "leave out --depth"),
         (SpaceOptions(formula="true"), "at least one atom"),
-        (SpaceOptions(formula="p U q"), "--formula:1:"),
+        (SpaceOptions(formula="p U"), "--formula:1:"),
         (SpaceOptions(formula="p; q"), "exactly one formula"),
         (SpaceOptions(formula="prev(true, p)"), "'prev' is not"),
     ],

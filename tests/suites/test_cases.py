@@ -1,5 +1,7 @@
 """Every case of the project's suites and of the conformance suites, as a test of its own."""
 
+from pathlib import Path
+
 import pytest
 
 from mltlkit.common.formula import walk
@@ -48,5 +50,6 @@ def test_the_suites_use_every_operator():
 
 def test_every_data_file_belongs_to_a_case():
     used = {path for case in OWN for path in (case.spec, case.trace, case.oracle, case.settings.map)}
+    used |= {Path(name) for case in OWN if case.oracle for name in read_with(case.settings, case.spec).files}
     stored = {path for folder in ("mltl", "trace", "oracle") for path in (ROOT / folder).rglob("[!.]*.*")}
     assert stored - used == set()
