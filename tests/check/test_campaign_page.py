@@ -26,8 +26,8 @@ def test_failures_come_first(page):
         "answered\n✓ holds 0 1 1 asked.csv, step 0: x > 3.0",
     ]
     assert shown.texts("#runs tbody tr")[1:4] == [
-        "higher.csv 1 violated ⚠ -4 ✗ ○ ○",
-        "calm.csv passes ⚠ 3 ✓ ○ ○",
+        "higher.csv 1 violated -4 ✗ ○ ○",
+        "calm.csv passes 3 ✓ ○ ○",
         "crashed.csv no rows ? ? ?",
     ]
 
@@ -58,6 +58,20 @@ def test_a_violation_leads_to_its_explanation(page):
     assert "high.csv" in shown.find("#subject").text
     assert "Violated at step 2" in shown.row("ceiling", ".explanation").text
     assert "Stay <below> the ceiling." in shown.find("main").text
+
+
+def test_times_and_warnings(page):
+    traces = (
+        write_trace("a.csv", x=[1, 7], clock=["9:00", "9:01"]),
+        write_trace("b.csv", x=["nan"], clock=["9:30"]),
+    )
+    arguments = write_spec("low: !(x > 5.0);"), *traces, "--time-column", "clock"
+    shown = page(*arguments)
+    assert "a.csv, step 1 (9:01): x > 5.0" in shown.find("#requirements").text
+    assert "a.csv, step 1 (9:01): x > 5.0" in mltlkit("check", *arguments, "--summary", "--margins").stdout
+    assert shown.texts("#runs tbody tr")[1] == "b.csv passes ⚠ ✓"
+    shown.point(shown.find("#runs td.holds"), 0.5).perform()
+    assert "x is NaN on 1 step" in shown.find("#detail").text
 
 
 def test_names_stay_text_and_links_hold(page):

@@ -7,11 +7,12 @@ from urllib.parse import quote
 
 from mltlkit.analysis.check.plan import Plan
 from mltlkit.analysis.check.results import Finding, Refusal, Result
-from mltlkit.report.concerns import Judged
+from mltlkit.report.check import TIME_WIDTH
+from mltlkit.report.concerns import Judged, Kind
 from mltlkit.report.html.budget import encode
 from mltlkit.report.margins import comparison_text, margin_json
 from mltlkit.report.summary import Summary, notes, totals_text
-from mltlkit.report.wording import printable
+from mltlkit.report.wording import printable, shortened
 
 _MOST_WARNINGS = 3  # of one run
 # In the order of STATES in campaign.js.
@@ -33,6 +34,8 @@ class CampaignPage:
             "page": page and quote(page, errors="surrogateescape"),
             "warnings": [concern.text for concern in judged.concerns[:_MOST_WARNINGS]],
         }
+        # The cells show the other kinds.
+        run["warned"] = any(concern.kind is Kind.WARNING for concern in judged.concerns)
         if len(judged.concerns) > _MOST_WARNINGS:
             run["warnings"].append(f"and {len(judged.concerns) - _MOST_WARNINGS:,} more")
         if isinstance(result, Refusal):
@@ -40,6 +43,7 @@ class CampaignPage:
         else:
             cells = [self._cell(result, finding) for finding in result.findings]
             run |= {"violated": len(result.violated), "empty": not result.rows, "cells": cells}
+            run["times"] = _times(result)
         self._runs.append(encode(run))
 
     def _cell(self, result: Result, finding: Finding) -> list[object]:
@@ -73,3 +77,12 @@ class CampaignPage:
         )
         runs = ",".join(self._runs)
         return Template(html).substitute(style=style, script=script, data=f"[{encode(data)},[{runs}]]")
+
+
+def _times(result: Result) -> dict[int, str]:
+    """Of the steps that the run's cells name."""
+    named = {each.tally.first_violation for each in result.findings}
+    named |= {margin.step for margin in result.margins.values()}
+    return {
+        step: printable(shortened(time, TIME_WIDTH)) for step, time in result.times.items() if step in named
+    }

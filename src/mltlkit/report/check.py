@@ -35,7 +35,7 @@ def contract_text(finding: Finding) -> str:
 
 
 def intervals_text(tally: Tally, times: Mapping[int, str]) -> str:
-    listed = ", ".join(_interval(*interval, times) for interval in tally.intervals)
+    listed = ", ".join(timed_stretch(*interval, times) for interval in tally.intervals)
     left = tally.interval_count - len(tally.intervals)
     return f"{listed} and {left:,} more" if left else listed
 
@@ -45,7 +45,9 @@ def margin_line(result: Result, finding: Finding) -> str:
     if margin is None:
         return ""
     cause = f", set by {cause_text(margin)}" if margin.cause else ""
-    return f"margin {margin_text(margin)} at step {_interval(margin.step, margin.step, result.times)}{cause}"
+    return (
+        f"margin {margin_text(margin)} at step {timed_stretch(margin.step, margin.step, result.times)}{cause}"
+    )
 
 
 def result_text(result: Result, failed_on: Sequence[Kind] = (), *, margins: bool = False) -> str:
@@ -71,7 +73,7 @@ def _margin_row(result: Result, finding: Finding) -> tuple[str, ...]:
     margin = result.margins.get(finding.item.id)
     if margin is None or margin.value == math.inf:
         return finding.item.name, margin_text(margin), "-", "-"
-    step = _interval(margin.step, margin.step, result.times)
+    step = timed_stretch(margin.step, margin.step, result.times)
     return finding.item.name, margin_text(margin), step, cause_text(margin) or "-"
 
 
@@ -79,11 +81,11 @@ def _row(finding: Finding, times: Mapping[int, str]) -> tuple[str, ...]:
     tally = finding.tally
     first = tally.first_violation
     counts = map(str, (tally.true, tally.false, tally.undecided))
-    violation = "-" if first is None else _interval(first, first, times)
+    violation = "-" if first is None else timed_stretch(first, first, times)
     return (finding.item.name, status(tally), *counts, violation, contract_text(finding))
 
 
-def _interval(first: int, last: int, times: Mapping[int, str]) -> str:
+def timed_stretch(first: int, last: int, times: Mapping[int, str]) -> str:
     cells = [
         printable(shortened(times[step], TIME_WIDTH)) for step in sorted({first, last}) if times.get(step)
     ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from mltlkit.analysis.check.plan import Item
 from mltlkit.analysis.check.results import Refusal
+from mltlkit.report.check import timed_stretch
 from mltlkit.report.concerns import Judged, Kind
 from mltlkit.report.margins import cause_text, margin_json, margin_text
 from mltlkit.report.wording import counted, printable, shortened, table_lines
@@ -45,6 +46,7 @@ class Standing:
     exercised: int = 0
     margin: "Margin | None" = None  # the least
     margin_trace: str | None = None  # the first that has it
+    margin_step: str = ""  # with its time
     margin_index: int | None = None  # of that trace
 
 
@@ -73,6 +75,7 @@ class Summary:
             margin = result.margins.get(finding.item.id)
             if margin and (standing.margin is None or margin.value < standing.margin.value):
                 standing.margin, standing.margin_trace = margin, result.trace
+                standing.margin_step = timed_stretch(margin.step, margin.step, result.times)
                 standing.margin_index = self.traces - 1
 
 
@@ -122,7 +125,9 @@ def _cells(standing: Standing, margins: bool) -> Iterator[str]:
         yield "-"
     else:
         cause = shortened(cause_text(margin), _CAUSE_WIDTH)
-        yield f"{printable(standing.margin_trace or '')}, step {margin.step}" + f": {cause}" * bool(cause)
+        yield f"{printable(standing.margin_trace or '')}, step {standing.margin_step}" + f": {cause}" * bool(
+            cause
+        )
 
 
 def summary_json(summary: Summary, *, margins: bool) -> str:

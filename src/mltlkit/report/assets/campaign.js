@@ -22,13 +22,14 @@ function element(tag, properties, ...children) {
 
 const number = (value) => value.toLocaleString("en-US");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const stepText = (run, step) => (run.times[step] ? `${step} (${run.times[step]})` : `${step}`);
 const readMargin = (stored) => ({ inf: Infinity, "-inf": -Infinity })[stored] ?? stored;
 
 function marginText(margin, digits) {
   if (margin === null) return "";
   if (!Number.isFinite(margin)) return margin > 0 ? "\u221e" : "-\u221e";
   const size = Math.abs(margin);
-  if (size && (size < 1e-3 || size >= 1e6)) return margin.toExponential(digits - 2);
+  if (size && (size < 1e-3 || size >= 1e6)) return Number(margin.toExponential(digits - 2)).toExponential();
   return `${Number(margin.toPrecision(Math.max(digits, `${Math.trunc(size)}`.length)))}`;
 }
 
@@ -131,7 +132,7 @@ function requirementRow(requirement) {
   if (!hasMargins) return row;
   const where = [];
   if (least && least.margin < Infinity) {
-    where.push(runLink(runs[closest], requirement, runs[closest].name), `, step ${least.step}`);
+    where.push(runLink(runs[closest], requirement, runs[closest].name), `, step ${stepText(runs[closest], least.step)}`);
     if (least.cause) where.push(": ", element("code", {}, least.cause));
   }
   row.append(element("td", { className: "number" }, marginText(least?.margin ?? null, 6)), element("td", {}, ...where));
@@ -160,15 +161,17 @@ const RUN_COLUMNS = [
 
 function cellText(run, requirement) {
   const { state, falseSteps, first, margin, step, cause } = cellOf(run, requirement.column);
-  const parts = [falseSteps ? `violated on ${counted(falseSteps, "step")}, first at ${first}` : state];
-  if (margin !== null && margin < Infinity) parts.push(`margin ${margin} at step ${step}${cause ? `, set by ${cause}` : ""}`);
+  const parts = [falseSteps ? `violated on ${counted(falseSteps, "step")}, first at ${stepText(run, first)}` : state];
+  if (margin !== null && margin < Infinity) {
+    parts.push(`margin ${marginText(margin, 10)} at step ${stepText(run, step)}${cause ? `, set by ${cause}` : ""}`);
+  }
   return `${run.name}, ${requirement.name}: ${parts.join("; ")}`;
 }
 
 function runResult(run) {
   const text = run.error ? "not read" : run.violated ? `${run.violated} violated` : run.empty ? "no rows" : run.failing ? "fails" : "passes";
   const look = run.failing ? "violated" : run.empty ? "untested" : "holds";
-  const warned = run.warnings.length && !run.empty ? " \u26a0" : "";
+  const warned = run.warned ? " \u26a0" : "";
   return element("td", { className: look, title: run.warnings.join("\n") }, text + warned);
 }
 
