@@ -1,4 +1,4 @@
-"""Turns constants and durations into steps: the bounds of intervals, and the lengths of moving windows."""
+"""Turns constants and durations into whole numbers: bounds, the lengths of moving windows, and indices."""
 
 import math
 
@@ -37,10 +37,21 @@ class Bounds:
             self._report(span, "a window is at least one step long")
         return steps or None
 
+    def index(self, value: Value | None, span: Span) -> int | None:
+        """Into an array. Like a bound, it may come through a define or an argument."""
+        number = value.number if isinstance(value, Literal) else None
+        if isinstance(value, Formula) and value.type.is_integer:
+            number = constant_value(value, self._spend)
+        if value is not None and (number is None or number < 0):
+            self._report(span, "an index is an integer literal or a constant int that is not negative")
+            return None
+        return number
+
     def steps(self, value: Value | None, span: Span, noun: str) -> int | None:
         steps = None if value is None else self._number(value, span, noun)
         if steps is not None and steps < 0:
-            self._report(span, f"a {noun} is a number of steps that is not negative, but this is {steps}")
+            rule = f"a {noun} is M, or an integer literal, constant or duration that is not negative"
+            self._report(span, f"{rule}, but this is {steps}")
         elif steps is not None and steps > MAX_BOUND:
             self._report(span, f"this {noun} is past the limit of {MAX_BOUND:,} steps")
         else:
@@ -66,7 +77,8 @@ class Bounds:
             self._report(span, f"working out this {noun} overflows an {value.type.value}")
             return None
         if number is None:
-            self._report(span, f"a {noun} is a constant, but this depends on the trace or divides by zero")
+            message = f"a {noun} is a constant, but this depends on the trace or a float, or divides by zero"
+            self._report(span, message)
         return number
 
     def _periods_in(self, duration: Duration, span: Span, noun: str) -> int | None:

@@ -30,7 +30,6 @@ from mltlkit.compiler.frontend.values import (
 )
 
 _ON_VALUES = (Family.ARITHMETIC, Family.COMPARISON, Family.MEMORY)
-_INDEX_RULE = "an index is an integer literal that is not negative"
 
 
 class Expander:
@@ -68,7 +67,7 @@ class Expander:
         if isinstance(node, syntax.Builtin):
             return self._builtin(node.span)
         if isinstance(node, syntax.Index):
-            return self._index(node, (yield self.expand(node.array)))
+            return (yield from self._index(node))
         if isinstance(node, syntax.Member):
             return self._member(node, (yield self.expand(node.struct)))
         if isinstance(node, syntax.Braces):
@@ -159,9 +158,10 @@ class Expander:
         sides = Operand(if_true, node.if_true.span), Operand(if_false, node.if_false.span)
         return self.operations.conditional(condition, *sides, node.span)
 
-    def _index(self, node: syntax.Index, array: Value | None) -> Value | None:
-        first = self.numbers.natural(node.first, _INDEX_RULE)
-        last = first if node.last is None else self.numbers.natural(node.last, _INDEX_RULE)
+    def _index(self, node: syntax.Index) -> Task:
+        array = yield self.expand(node.array)
+        first = self.bounds.index((yield from self._bound(node.first)), node.first.span)
+        last = self.bounds.index((yield from self._bound(node.last)), node.last.span) if node.last else first
         if array is None or first is None or last is None:
             return None
         if not isinstance(array, Array):

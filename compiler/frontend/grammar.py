@@ -119,6 +119,10 @@ def complaint(token: Token, previous: Token | None, acceptable: set[str]) -> str
     if token.type == "STRAY" and token not in "=;":
         if token == '"':
             return "this quote is not closed on its line"
+        if token in "'\u2018\u2019\u201c\u201d":
+            return f'stray character {token}; text stands between straight double quotes, as in "SYS-012"'
+        if token == "\u221e":
+            return "for no upper bound, write 'inf'"
         if token == "\ufffd":
             return "this byte is not UTF-8 text"
         if token.isalpha():
@@ -139,6 +143,8 @@ def _advice(previous: Token, token: Token, acceptable: set[str]) -> str:
         return one_step_advice(previous, token if token.type == "NAME" else "...")
     if previous.type in ("INT", "FLOAT") and token.type == "NAME" and previous.span.end == token.span.start:
         return f"'{token}' is no unit; a duration ends in {UNIT_NAMES}"
+    if previous == "inf" and token == ")" and "RSQB" in acceptable:
+        return "an interval closes with ']', also after inf"
     if previous.type == "STRING" and acceptable == {"COLON"}:
         return "text in quotes is a label, so ':' and a formula follow it"
     return ""

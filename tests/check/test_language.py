@@ -5,10 +5,15 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from mltlkit.cli.main import command
+from mltlkit.common.table import Table
 from mltlkit.compiler.backends.table import BACKENDS
+from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.harness.semantics.oracle import Oracle
+from mltlkit.report.html.plots import Plots
 from support.checking import mltlkit, write_spec, write_trace
 from support.places import SCRIPTS, run, tool
 
@@ -105,6 +110,12 @@ def test_explain_hides_the_parts_of_short_forms():
 def test_an_edge_is_an_atom_to_margins(formula, margin):
     checked = mltlkit("check", write_spec(f"{formula};"), write_trace("t.csv", x="05"), "--margins", "--json")
     assert json.loads(checked.stdout)["requirements"][0]["margin"] == margin
+
+
+def test_the_page_plots_no_part_of_a_short_form():
+    specification = read_specification(write_spec("!changed(n);"))
+    table = Table({"n": np.array([1, 2], np.int32)}, np.arange(2))
+    assert list(Plots(specification.requirements[0].formula, Oracle(table, 0)).by_key) == ["n"]
 
 
 def test_gen_writes_a_project_that_stands_alone(spec):

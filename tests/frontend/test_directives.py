@@ -142,6 +142,7 @@ def test_a_bad_period(period):
         ("INPUT a: int; b: int = a; FTSPEC b > a;", "an initial value is a literal"),
         ("INPUT a: int[2] = {1}; FTSPEC a[0] > 0;", "must have 2 elements"),
         ("STRUCT Box: {a: int = 1;}; FTSPEC true;", "only an input has"),
+        ("FTSPEC “a”: true;", "straight double quotes"),
         ('FTSPEC " ": true;', "a label cannot be empty"),
         ('FTSPEC "a\tb": true;', "U+0009"),
         ('FTSPEC "a" true;', "text in quotes is a label"),

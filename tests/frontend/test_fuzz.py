@@ -37,10 +37,17 @@ FTSPEC a: foreach(e: rig.tanks)(e.open -> F[0,M] e.level < 1.5); -- a comment
 c: g == idle => foratmost(e: v[0..1], k)(prev(0, e) % n > -1);
 PTSPEC a S[1,2] (abs(x) ≥ sqrt(2) xor ~n << 1 != TAU pow 2);
 """
+ENGINEERED_SAMPLE = """PERIOD 10ms; EPSILON 0;
+INPUT p, q: bool; x: float from "a.b" = 1.5; v: int[2] from "v" = {1, 2};
+DEFINE T1 := 1s / 4; soon(a, u) := rise(a) -> F[u / 5,2 * u] next(q); at(i) := v[i]; pick(c) := c ? T1 : 1min;
+FTSPEC "SYS-1": soon(x < T1 || changed(at(1)), T1); -- a comment
+p W[M - 1,pick(true)] fall(age(x) > pick(q)) S[1,3] H[2] q;
+"""
 MLTL_SAMPLE = "# note\nG[0,M] (a0 -> F[4] a2)\n!p1 U[2,6] (a0 & a3 | true) <-> H[1,2] a1\n"
 MAP_SAMPLE = '# note\np:0\nv[0..2]: 3 # three\nx:"5V bus"\n'
 WORD = re.compile(r"\s+|\w+|[-<>=&|:.]+|.")
 EXTREMES = ["2147483648", "4294967295", "4294967296", "0xFFFFFFFF", "1e999", "00", "9" * 400, "/*", "rate"]
+EXTREMES += ["1e999s", "0s", "1ns", "inf", "INCLUDE", "W"]
 
 
 @st.composite
@@ -108,6 +115,7 @@ def compile_or_refuse(text, language="c2po"):
 
 
 def test_the_samples_compile():
+    assert len(parse(ENGINEERED_SAMPLE, mission_time=9).requirements) == 2
     assert len(parse(SAMPLE, mission_time=9).requirements) == 5
     assert len(parse(MLTL_SAMPLE, "mltl", mission_time=9).requirements) == 2
 
@@ -115,6 +123,12 @@ def test_the_samples_compile():
 @fuzz
 @given(mutants(SAMPLE))
 def test_damaged_c2po(text):
+    compile_or_refuse(text)
+
+
+@fuzz
+@given(mutants(ENGINEERED_SAMPLE))
+def test_damaged_c2po_with_directives_and_calls(text):
     compile_or_refuse(text)
 
 

@@ -159,6 +159,8 @@ def test_short_forms_are_printed_as_written(text):
         ("F[0,TAU] p", "depends on the trace"),
         ("F[0,p] p", "an int or a duration, but this is bool"),
         ("F[inf,inf] p", "only for an upper bound"),
+        ("O[1,inf) p", "closes with ']'"),
+        ("O[1,∞] p", "write 'inf'"),
         ("F[2s,1s] p", "reversed"),
         ("F[0,10sec] p", "'sec' is no unit"),
         ("x < 1e999s", "out of range"),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltlkit.analysis.explain.steps import Integers
-from mltlkit.common.formula import Formula, walk
+from mltlkit.common.formula import Formula, Sugar, walk
 from mltlkit.common.operators import Family, Op
 from mltlkit.common.printer import formula_text
 from mltlkit.harness.semantics.oracle import Oracle
@@ -43,7 +43,7 @@ class Plots:
                 continue
             left, right = node.operands
             for side, op, other in (left, node.op, right), (right, _MIRRORED.get(node.op, node.op), left):
-                if varies[side] and size[side] < _MOST_NODES_IN_A_SIDE:
+                if varies[side] and side.sugar is not Sugar.PART and size[side] < _MOST_NODES_IN_A_SIDE:
                     thresholds = self._add(side, side.signal or formula_text(side)).thresholds
                     if not varies[other] and len(thresholds) < _MOST_THRESHOLDS:
                         level = numbers.column(other)[0]
