@@ -263,9 +263,10 @@ def test_closed_standard_input(options):
     assert (result.returncode, result.stderr) == (2, "<stdin>: Bad file descriptor\n")
 
 
-def test_nan_is_warned_of():
+@pytest.mark.parametrize("kind", ["float", "float32"])
+def test_nan_is_warned_of(kind):
     Path("t.csv").write_text("x,y,z\n1,nan,1\nnan,nan,1\n0,nan,1\n@9 NaN,nan,1\n")
-    result = mltlkit("check", write_spec("!(x > 1.0) && z > 0.0;", "INPUT x, y, z: float;"), "t.csv")
+    result = mltlkit("check", write_spec("!(x > 1.0) && z > 0.0;", f"INPUT x, y, z: {kind};"), "t.csv")
     assert result.exit_code == 0
     assert result.stderr == (
         "t.csv: warning: x is NaN on 8 steps, first at step 1; NaN makes every comparison false, except !=\n"

@@ -42,6 +42,24 @@ def test_the_margin_its_step_and_its_comparison(requirement, expected):
     assert margins(f"{requirement};", **columns) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("requirement", "margin"),
+    [
+        ("big < 4611686018427387905", 1.0),
+        ("big > -9223372036854775807", 3.0 * 2**62),
+        ("small < 0.5", 0.5 - 13421773 / 2**27),
+        ("norm(3.0, x) <= 6.0", 1.0),
+        ("(p ? x : 0.0) < 4.5", 0.5),
+        ("p ? x < 5.0 : false", "inf"),
+        ("!isnan(x)", "inf"),
+        ("(x < 5.0) W[0,0] (x > 7.0)", 1.0),
+    ],
+)
+def test_wide_and_narrow_types_and_functions(requirement, margin):
+    head = "INPUT big: int64; small: float32; x: float; p: bool;"
+    assert margins(f"{requirement};", head=head, big=[2**62], small=[0.1], x="4", p="1")[0][0] == margin
+
+
 def test_undecided_steps_do_not_count_but_certain_violations_do():
     columns = {"p": "010", "x": "119", "y": "000"}
     assert margins("(p -> F[0,9] y > 50.0) && x < 5.0;", **columns) == [(-4.0, 2, "x < 5.0", 2)]

@@ -11,7 +11,7 @@ from mltlkit.analysis.explain.windows import Search, search_of
 from mltlkit.analysis.margins.atoms import atom_margins, parts
 from mltlkit.analysis.margins.curves import Curve, aligned, guarded, over_windows
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.operators import Family, Op
+from mltlkit.common.operators import Family, Op, require_rows
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.extremes import Floats
@@ -26,6 +26,9 @@ _CONNECTIVES: dict[Op, Callable[..., Floats]] = {
     Op.FOREACH: lambda *bodies: reduce(np.minimum, bodies),
     Op.FORSOME: lambda *bodies: reduce(np.maximum, bodies),
 }
+require_rows(
+    _CONNECTIVES, [op for op in Op if op.family in (Family.LOGIC, Family.FOLD)], "the rules of margins"
+)
 
 
 def judged_nodes(formula: Formula) -> list[Formula]:
