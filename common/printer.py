@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
-from typing import assert_never
 
-from mltlkit.common.formula import Formula, Signal, Sugar, Value, walk
+from mltlkit.common.formula import Formula, Signal, Sugar, Value, constant, walk
 from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Role, Specification
@@ -158,6 +157,8 @@ class _Writer:
         operand = parent.operands[position]
         if operand.op is Op.CONSTANT and repr(operand.value) in _NO_LITERAL.get((parent.op, position), ()):
             return ("abs(", operand, ")")
+        if operand.op is Op.CONSTANT and any(_sets_type(other, operand.type) for other in parent.operands):
+            return (_literal_text(operand),)
         if operand in self._short:
             return ("(", operand, ")") if operand.sugar is Sugar.WEAK_UNTIL else (operand,)
         return ("(", operand, ")") if _is_bracketed(parent, position, self.names) else (operand,)
@@ -173,7 +174,7 @@ class _Writer:
             return
         for position, side in enumerate(written.arguments):
             yield f" W{self._interval(written.lower, written.upper)} " if position else ""
-            yield from (side,) if side.op.level == 1 else ("(", side, ")")
+            yield from ("", side, "") if side.op.level == 1 else ("(", side, ")")
 
 
 def _parts(nodes: Sequence[Formula], roots: Sequence[Formula]) -> Iterator[Formula]:
@@ -219,21 +220,21 @@ def _listed(operands: Sequence[Formula]) -> Iterator[str | Formula]:
         yield from (", ", operand) if position else (operand,)
 
 
+def _sets_type(operand: Formula, kind: Type) -> bool:
+    """Whether a literal beside this operand would take the type."""
+    return operand.type is kind and operand.op not in (Op.CONSTANT, Op.SELECT)
+
+
 def _constant_text(node: Formula) -> str:
-    value = node.value
-    match node.type:
-        case Type.BOOL:
-            return str(value).lower()
-        case Type.INT:
-            return str(value) if value >= 0 else f"-({-value})"
-        case Type.FLOAT:
-            return _decimal(repr(value))
-        case Type.INT64:
-            return f"int64({value})"
-        case Type.FLOAT32:
-            return f"float32({_decimal(number_text(value, node.type))})"
-        case unknown:
-            assert_never(unknown)
+    """With a conversion, if the literal alone would be read as another type."""
+    text = _literal_text(node)
+    return text if constant(node.value).type is node.type else f"{node.type.value}({text})"
+
+
+def _literal_text(node: Formula) -> str:
+    if node.type.is_float:
+        return _decimal(number_text(node.value, node.type))
+    return str(node.value).lower() if node.value >= 0 else f"-({-node.value})"
 
 
 def number_text(value: Value, kind: Type) -> str:

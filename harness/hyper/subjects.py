@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from mltlkit.common.errors import Error
+from mltlkit.common.errors import CompileWarning, Error
 from mltlkit.common.formula_tools import rebuilt
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
@@ -175,7 +175,8 @@ def judge_alone(note: Note, tools: ToolChoice, case: Case) -> Fault | None:
 
 @lru_cache(maxsize=1)
 def compile_text(text: str, settings: Settings) -> Program:
-    specification = parse_specification(Source("spec.c2po", text), options=settings.spec_options())
+    with warnings.catch_warnings(action="ignore", category=CompileWarning):  # of thresholds drawn on purpose
+        specification = parse_specification(Source("spec.c2po", text), options=settings.spec_options())
     return Program(build_bytecode(specification, settings.compiler_options()))
 
 

@@ -2,10 +2,12 @@
 
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
 
+from mltlkit.common.operators import NUMBERS, Type
 from mltlkit.common.table import Table
 from mltlkit.compiler.backends.bytecode.work import step_instructions
 from mltlkit.compiler.frontend.reader import read_specification
@@ -96,6 +98,61 @@ def test_the_work_bound_holds_on_awkward_floats(board, term):
     x, y = zip(*itertools.product(values, values), strict=True)
     terms = [f"({term.replace('x', f'prev({start}.0, x)')}) < y" for start in range(8)]
     assert_bound_holds(board, specification(" && ".join(terms)), {"x": x[1:] + x[:1], "y": y})
+
+
+def new_terms():
+    """Whatever version 2 of the bytecode added, as a comparison over `a` and `b` of a type."""
+    unary = ["floor", "ceil", "sin", "cos", "tan", "asin", "acos", "atan", "exp", "log"]
+    for kind in NUMBERS:
+        terms = [
+            "min(a, b)",
+            "max(a, b)",
+            "a < b ? a : b",
+            *(f"{kind.value}({to.value}(a))" for to in NUMBERS),
+        ]
+        if kind.is_float:
+            terms += ["atan2(a, b)", *(f"{name}(a)" for name in unary)]
+        if kind in (Type.INT64, Type.FLOAT32):
+            terms += ["a + b", "a * b", "a / b", "a % b"]
+            terms += (
+                ["a pow b", "sqrt(a)"] if kind.is_float else ["a pow 9223372036854775807", "a << b", "a >> b"]
+            )
+        yield from ((kind, term) for term in terms)
+
+
+def test_the_work_bound_holds_on_the_further_types_and_functions(board):
+    floats = [
+        0.0,
+        5e-324,
+        1e-44,
+        0.3,
+        0.7,
+        -0.99,
+        1.0,
+        -2.5,
+        41.3,
+        88.0,
+        700.5,
+        1e9,
+        1e22,
+        3e38,
+        1.7e308,
+        math.nan,
+    ]
+    ints = [0, 1, -1, 3, 65537, 2**31 - 1, -(2**31), 2**32 + 1, 2**63 - 1, -(2**63)]
+    for kind, term in new_terms():
+        values = (
+            map(kind.rounded, floats)
+            if kind.is_float
+            else (it for it in ints if kind.least <= it <= kind.greatest)
+        )
+        a, b = (
+            np.array(column, kind.dtype) for column in zip(*itertools.product(values, repeat=2), strict=True)
+        )
+        # Several copies, so that the fixed part of the bound cannot hide a cost that is too low.
+        copies = [re.sub(r"\ba\b", f"prev({start}, a)", term) for start in range(8)]
+        spec = specification(" && ".join(f"({copy}) < b" for copy in copies), inputs=f"a, b: {kind.value};")
+        assert_bound_holds(board, spec, {"a": np.roll(a, -1), "b": b})
 
 
 def test_the_work_bound_holds_on_the_rocket(board):

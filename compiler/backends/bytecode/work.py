@@ -5,6 +5,7 @@ The costs are the dearer of the two processors', with software doubles, rounded 
 bound against counts taken under qemu.
 """
 
+from mltlkit.common.operators import Type
 from mltlkit.compiler.backends.bytecode.buffers import BURST_ROOM, backlogs
 from mltlkit.compiler.graph.delays import Delay, delays
 from mltlkit.compiler.graph.kinds import Kind
@@ -29,9 +30,10 @@ _EXTRA = {
     Kind.CONVERT: (0, 400),
     **dict.fromkeys((Kind.MIN, Kind.MAX), (0, 150)),
     **dict.fromkeys((Kind.FLOOR, Kind.CEIL), (0, 800)),
-    **dict.fromkeys((Kind.SIN, Kind.COS, Kind.TAN), (0, 40_000)),
+    **dict.fromkeys((Kind.SIN, Kind.COS, Kind.TAN), (0, 50_000)),
     **dict.fromkeys((Kind.ASIN, Kind.ACOS, Kind.ATAN, Kind.ATAN2, Kind.EXP, Kind.LOG), (0, 12_000)),
 }
+_LOOPS_ON_INT64 = {Kind.DIV: 400, Kind.MOD: 400, Kind.POW: 1_700}  # more again, on a 32-bit processor
 _REPORT = 250
 _CALLBACK = 40
 _RING_WORD = 30
@@ -86,4 +88,5 @@ def _mixed_steps(node: Node, own: Delay, operands: list[tuple[Delay, int]]) -> i
 
 def _instruction_cost(graph: Graph, node: Node) -> int:
     on_floats = any(kind.is_float for kind in (node.type, *graph.operand_types(node)))
-    return _INSTRUCTION + _EXTRA[node.kind][on_floats]
+    loops = _LOOPS_ON_INT64.get(node.kind, 0) if node.type is Type.INT64 else 0
+    return _INSTRUCTION + _EXTRA[node.kind][on_floats] + loops
