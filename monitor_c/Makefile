@@ -23,6 +23,7 @@ OBJECTS := $(LIBRARY:%.c=$(BUILD)/%.o)
 HEADERS := $(wildcard include/*.h core/*.h host/*.h host/*/*.h)
 FUZZERS := $(patsubst fuzz/%.c,%,$(wildcard fuzz/*.c))
 
+# A compiler for Windows adds .exe to the name, so there the program is linked anew each time.
 $(BUILD)/r2u2: $(OBJECTS) $(BUILD)/host/main.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
 

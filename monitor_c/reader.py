@@ -1,9 +1,11 @@
 """The C trace reader, supplied from a file or from standard input."""
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from io import FileIO
 from typing import Any
 
 from mltlkit.common.errors import TraceError
@@ -29,10 +31,10 @@ def holds(missing: str) -> bool:
 class Reader:
     """`rows` is the latest block, an `mltl_rows *`. `live` says that the next read may have to wait."""
 
-    def __init__(self, name: str, descriptor: int, signals: Sequence[Signal], hold: bool, rows: int) -> None:
+    def __init__(self, name: str, file: FileIO, signals: Sequence[Signal], hold: bool, rows: int) -> None:
         self.name = name
-        self.live = not stat.S_ISREG(os.fstat(descriptor).st_mode)
-        self._descriptor = descriptor
+        self.live = not stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+        self._file = file
         self._borrowed: list[Any] = []  # by the C reader, for as long as it lives
         self.pointer = owned(
             lib.mltl_reader_new(self._string(name), *self._describe(signals), hold, rows),
@@ -69,7 +71,9 @@ class Reader:
         """Reads once, and says how many bytes came."""
         space = ffi.buffer(lib.mltl_reader_space(self.pointer), lib.MLTL_READ_BYTES)
         try:
-            size = os.readv(self._descriptor, [space])
+            size = self._file.readinto(space)
+            if size is None:  # another program has made the pipe non-blocking
+                raise OSError(errno.EAGAIN, os.strerror(errno.EAGAIN))
         except OSError as error:
             raise TraceError(f"{self.name}: {error.strerror}") from None
         lib.mltl_reader_supply(self.pointer, size)
@@ -106,12 +110,10 @@ def open_trace(
     piped = path == STANDARD_INPUT
     name = name or ("<stdin>" if piped else os.fspath(path))
     try:
-        descriptor = os.dup(0) if piped else os.open(path, os.O_RDONLY)
+        file = FileIO(0, closefd=False) if piped else FileIO(path)
     except OSError as error:
         raise TraceError(f"{name}: {error.strerror}") from None
     except ValueError:
         raise TraceError(f"{name!r}: error: a file's name cannot hold a NUL character") from None
-    try:
-        yield Reader(name, descriptor, signals, holds(missing), block_rows)
-    finally:
-        os.close(descriptor)
+    with file:
+        yield Reader(name, file, signals, holds(missing), block_rows)

@@ -108,3 +108,21 @@ jobs:
       - run: pip install ".[test]"
       - name: More random cases, and the rewrite proofs at wider bounds
         run: pytest -n auto tests/core tests/rewrite tests/semantics tests/check/test_explain_properties.py
+
+  other-processors:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    env:
+      MLTLKIT_TEST_EFFORT: 2
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: |
+          sudo apt-get update
+          sudo apt-get install --yes qemu-user gcc-{aarch64,powerpc,sparc64}-linux-gnu \
+            libc6-dev-{arm64,powerpc,sparc64}-cross
+      - run: pip install ".[test]"
+      - name: Every suite on aarch64, and on big-endian PowerPC and SPARC64
+        run: pytest -n auto tests/project/test_platforms.py -k passes_the_suites

@@ -12,7 +12,8 @@ from mltlkit.common.files import PathLike
 from mltlkit.harness.targets.faults import Fault, Kind
 
 SHELL_SIGNAL_BASE = 128  # a shell exits with this plus the signal that ended its command
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# Windows has no SIGHUP, and must still load this module to list the commands.
+STOP_SIGNALS = tuple(each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP"))
 _SHORTEST_NAP, _LONGEST_NAP = 0.0002, 0.02
 
 

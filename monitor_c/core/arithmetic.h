@@ -2,7 +2,14 @@
 #ifndef MLTL_ARITHMETIC_H
 #define MLTL_ARITHMETIC_H
 
+#include <float.h>
+
 #include "bits.h"
+
+/* The x87 rounds to more bits than a double has, and then again, which can change a verdict. */
+#if defined(FLT_EVAL_METHOD) && (FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0) && !defined(MLTL_ALLOW_X87)
+#error "x87 arithmetic can change a verdict: build with -msse2 -mfpmath=sse, or accept it with -DMLTL_ALLOW_X87"
+#endif
 
 #define MLTL_SIGN_32 (UINT32_C(1) << 31)
 #define MLTL_SIGN_64 (UINT64_C(1) << 63)

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "detail/platform.h"
 #include "engine.h"
 #include "printer.h"
 
@@ -44,7 +45,7 @@ typedef struct options {
     bool labels, finish, hold;
 } options;
 
-__attribute__((format(printf, 1, 2), noreturn)) static void refuse(const char *format, ...) {
+MLTL_FORMATS(1, 2) MLTL_NO_RETURN static void refuse(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
@@ -53,7 +54,7 @@ __attribute__((format(printf, 1, 2), noreturn)) static void refuse(const char *f
     exit(EXIT_BAD_INPUT);
 }
 
-__attribute__((noreturn)) static void show(const char *text) {
+MLTL_NO_RETURN static void show(const char *text) {
     if (fputs(text, stdout) == EOF || fflush(stdout) == EOF) refuse("r2u2: %s", strerror(errno));
     exit(EXIT_SUCCESS);
 }
@@ -131,12 +132,17 @@ static const char *monitor(const options *chosen, int input, mltl_engine *engine
 
 int main(int count, char **arguments) {
     options chosen = parse_options(count, arguments);
+#ifdef SIGPIPE
     signal(SIGPIPE, SIG_IGN);
+#endif
     size_t size;
     uint8_t *code = read_bytecode(chosen.spec, &size);
     const char *name = chosen.trace ? chosen.trace : "<stdin>";
     int input = chosen.trace ? open(chosen.trace, O_RDONLY) : STDIN_FILENO;
     if (input < 0) refuse("%s: %s", name, strerror(errno));
+#ifdef _WIN32
+    setmode(input, O_BINARY); /* as text, the trace would end at a Ctrl-Z */
+#endif
 
     mltl_engine *engine = require_memory(mltl_engine_new(code, size, mltl_best_block_rows(code, size)));
     mltl_reader *reader = require_memory(mltl_engine_reader(engine, name, chosen.hold));

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include "detail/words.h"
 
@@ -75,7 +79,7 @@ int mltl_printer_errno(const mltl_printer *printer) { return printer->error; }
 
 static void write_buffer(mltl_printer *printer) {
     for (size_t done = 0; done < printer->used && !printer->error;) {
-        ssize_t written = write(printer->descriptor, printer->buffer + done, printer->used - done);
+        long written = (long)write(printer->descriptor, printer->buffer + done, (unsigned)(printer->used - done));
         if (written >= 0) done += (size_t)written;
         else if (errno != EINTR) printer->error = errno;
     }

@@ -143,7 +143,7 @@ static inline bool quick_float32(const char *at, size_t length, char mark, float
     return true;
 }
 
-static inline __attribute__((always_inline)) bool quick_cell(mltl_type type, const char *at, size_t length,
+static MLTL_ALWAYS_INLINE bool quick_cell(mltl_type type, const char *at, size_t length,
                                                              char mark, void *cells, size_t row) {
     switch (type) {
     case MLTL_BOOL: return quick_bool(at, length, (uint8_t *)cells + row);
@@ -161,7 +161,7 @@ static char mark_of(const mltl_reader *reader) { return reader->marks.first ? re
 
 /* Reads a cell with quotes, padding, a word, an exponent or a held value. It is kept out of line, so that the
  * loop over plain cells stays small. */
-static __attribute__((noinline)) bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row,
+static MLTL_NEVER_INLINE bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row,
                                                    const char *at, const char *end) {
     if (end - at > 2 && *at == '"' && end[-1] == '"' &&
         quick_cell(reader->signals[signal].type, at + 1, (size_t)(end - at - 2), mark_of(reader),
@@ -176,7 +176,7 @@ static __attribute__((noinline)) bool store_slowly(mltl_reader *reader, uint32_t
 }
 
 /* Gives the number of rows before the first bad cell. `type` is a constant wherever this is inlined. */
-static inline __attribute__((always_inline)) size_t read_column(mltl_reader *reader, uint32_t signal,
+static MLTL_ALWAYS_INLINE size_t read_column(mltl_reader *reader, uint32_t signal,
                                                                 mltl_type type, size_t rows) {
     uint32_t column = reader->column_of[signal];
     /* Skipped if the cell starts with it: the space of ", ", or the line feed of the CRLF above. */

@@ -67,7 +67,7 @@ static inline uint64_t within(uint64_t quotes) {
     return quotes;
 }
 
-static inline __attribute__((always_inline)) size_t outline(mltl_reader *reader, size_t limit,
+static MLTL_ALWAYS_INLINE size_t outline(mltl_reader *reader, size_t limit,
                                                             masks (*classifier)(const char *, char)) {
     const char *text = reader->at;
     size_t width = reader->width;

@@ -111,7 +111,7 @@ mltl_shown mltl_show(mltl_text cell);
 mltl_listed mltl_show_names(const mltl_text *names, size_t count); /* 'a', 'b' or 'c' */
 mltl_shown mltl_show_column(const mltl_reader *reader, uint32_t column);
 mltl_reading mltl_fail(mltl_reader *reader, uint64_t line, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    MLTL_FORMATS(3, 4);
 mltl_reading mltl_fail_cell(mltl_reader *reader, uint64_t line, uint32_t signal, mltl_cell_status status);
 mltl_reading mltl_fail_width(mltl_reader *reader, size_t width);
 

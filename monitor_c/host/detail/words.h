@@ -4,9 +4,9 @@
 
 #include "mltl_block.h"
 #include "mltl_names.h"
+#include "platform.h"
 
-#if defined(__SSE2__) && !defined(MLTL_PORTABLE)
-#define MLTL_SSE2
+#ifdef MLTL_SSE2
 #include <emmintrin.h>
 #endif
 
@@ -23,8 +23,6 @@ static inline size_t mltl_cell_bytes(mltl_type type) {
 }
 
 static inline bool mltl_is_integer(mltl_type type) { return type == MLTL_INT || type == MLTL_INT64; }
-
-static inline unsigned mltl_lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
 
 /* Written out, because the builtin is a library call unless the target is known to count bits. */
 static inline unsigned mltl_count_bits(uint64_t word) {

@@ -2,7 +2,9 @@
  * that these stand in for; the comments here say only how steps cross from one word to the next. */
 #include "kernels.h"
 
-#if defined(__x86_64__) && defined(__GNUC__) && MLTL_WORD_BITS == 64 && !defined(MLTL_PORTABLE)
+#include "detail/platform.h"
+
+#if defined(MLTL_SSE2) && defined(__x86_64__) && MLTL_WORD_BITS == 64
 
 #include <immintrin.h>
 

@@ -26,7 +26,8 @@ class _Forgiving:
 
 
 def secure_error_stream() -> None:
-    if sys.stderr is None:
+    stream: TextIO | None = sys.stderr
+    if stream is None:
         # Descriptor 2 is filled too, or the next file to be opened would get it, and the messages with it.
         nowhere = os.open(os.devnull, os.O_WRONLY)
         if nowhere != 2:
@@ -34,5 +35,5 @@ def secure_error_stream() -> None:
             os.close(nowhere)
         os.set_inheritable(2, True)
         sys.stderr = os.fdopen(2, "w", errors="backslashreplace", closefd=False)
-    elif sys.stderr is sys.__stderr__:
-        sys.stderr = _Forgiving(sys.stderr)
+    elif not isinstance(stream, _Forgiving):
+        sys.stderr = _Forgiving(stream)

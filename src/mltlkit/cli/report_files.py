@@ -51,7 +51,7 @@ class ReportFile:
             os.chmod(self.path, self._mode)
 
 
-class ReportPath(click.ParamType):
+class ReportPath(click.ParamType):  # type: ignore[type-arg]  # older clicks take no type arguments
     """The type of an option that names a report."""
 
     name = "file"

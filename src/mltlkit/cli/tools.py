@@ -1,11 +1,13 @@
 """The options that choose the compiler and the monitor under test."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
 
+from mltlkit.common.errors import Error
 from mltlkit.harness.targets.choice import BACKEND_NAMES, MONITOR_NAMES, ToolChoice
 
 _OPTIONS = (
@@ -44,6 +46,11 @@ def tool_options(callback: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(callback)
     def with_tools(**arguments: Any) -> None:
+        if not hasattr(os, "fork"):
+            name = click.get_current_context().command_path
+            raise Error(
+                f"{name}: this command needs fork, which this system lacks; on Windows, run it in WSL"
+            )
         callback(tools=ToolChoice(*(arguments.pop(name) for name in ToolChoice._fields)), **arguments)
 
     decorated: Callable[..., None] = with_tools

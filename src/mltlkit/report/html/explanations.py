@@ -65,9 +65,10 @@ def _causes(root: Claim, plot_keys: Mapping[Formula, str]) -> dict[str, list[int
         if claim not in seen:
             seen.add(claim)
             pending += reversed(claim.causes)
-            for each in (claim.fact, *claim.readings):
-                if each.node in plot_keys:
-                    cited.setdefault(plot_keys[each.node], []).append(each.steps)
+            readings = [(reading.node, reading.steps) for reading in claim.readings]
+            for node, steps in [(claim.fact.node, claim.fact.steps), *readings]:
+                if node in plot_keys:
+                    cited.setdefault(plot_keys[node], []).append(steps)
     return {
         key: marks(Steps.union(steps), _MOST_MARKS_OF_A_CAUSE)
         for key, steps in islice(cited.items(), _MOST_CAUSES)
