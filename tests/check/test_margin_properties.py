@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mltlkit.analysis.margins import least
-from mltlkit.analysis.margins.evaluation import margin_curves
+from mltlkit.analysis.margins.evaluation import margin_curve
 from mltlkit.common.formula import Signal, apply, signal
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Requirement, Specification
@@ -54,7 +54,7 @@ def test_margins_are_a_naive_evaluators_and_have_the_verdicts_signs(widths, monk
         formula, table = random_formula(rng), random_table(rng, widths)
         oracle = Oracle(table, 0, in_order=False)
         expected = naive_margins.margins(formula, oracle.value, table.steps)
-        assert margin_curves(formula, table, 0)[formula].spread(table.steps).tolist() == expected
+        assert margin_curve(formula, table, 0).spread(table.steps).tolist() == expected
 
         program = Program(build_bytecode(Specification(SIGNALS, (Requirement(0, formula),), 0)))
         outcome = run_runs(program, table, finish=rng.random() < 0.3, tails=True)

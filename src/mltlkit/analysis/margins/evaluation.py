@@ -11,6 +11,7 @@ from mltlkit.analysis.explain.windows import Search, search_of
 from mltlkit.analysis.margins.atoms import atom_margins, parts
 from mltlkit.analysis.margins.curves import Curve, aligned, guarded, over_windows
 from mltlkit.common.formula import Formula, walk
+from mltlkit.common.formula_tools import left_fold, rewritten
 from mltlkit.common.operators import Family, Op, require_rows
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import Oracle
@@ -40,32 +41,47 @@ def judged_nodes(formula: Formula) -> list[Formula]:
     return [node for node in nodes if node in wanted]
 
 
-def margin_curves(
-    formula: Formula, table: Table, epsilon: float, *, keep: bool = False
-) -> dict[Formula, Curve]:
-    """The formula's curve and, with `keep`, those of its parts. `table` has at least one row."""
-    starts = None if table.steps == table.rows else np.append(0, table.ends[:-1] + 1)
-    nodes = judged_nodes(formula)
+def margin_curves(formula: Formula, table: Table, epsilon: float) -> dict[Formula, Curve]:
+    """Those of the formula and all its parts. `table` has at least one row."""
+    starts, numbers = _row_starts(table), Oracle(table, epsilon)
+    curves: dict[Formula, Curve] = {}
+    for node in judged_nodes(formula):
+        curves[node] = _curve(node, [curves[part] for part in parts(node)], numbers, starts)
+    return curves
+
+
+def margin_curve(formula: Formula, table: Table, epsilon: float) -> Curve:
+    """The formula's alone, for which only a few columns are in memory at a time."""
+    # As a chain, a `foreach` is done with each element before it takes the next.
+    formula = rewritten(formula, lambda _, node: left_fold(node) if node.op.family is Family.FOLD else node)
+    starts, nodes = _row_starts(table), judged_nodes(formula)
     readers = Counter(part for node in nodes for part in parts(node))
-    numbers = Oracle(table, epsilon)
     curves: dict[Formula, Curve] = {}
     for node in nodes:
-        operands = [curves[part] for part in parts(node)]
-        if not operands:
-            curves[node] = Curve(starts, atom_margins(node, numbers), table.steps)
-        elif node.op.temporal:
-            curves[node] = _temporal(search_of(node), operands)
-        elif node.op.family is Family.COUNT:
-            count = numbers.column(node.operands[0]).astype(np.float64)
-            curves[node] = _counting(node.op, Curve(starts, count, table.steps), operands)
-        else:
-            operands = list(aligned(operands))
-            curves[node] = operands[0].with_values(_CONNECTIVES[node.op](*(each.values for each in operands)))
-        for part in () if keep else parts(node):
+        # A new oracle each time, as it keeps every column that it works out.
+        curves[node] = _curve(node, [curves[part] for part in parts(node)], Oracle(table, epsilon), starts)
+        for part in parts(node):
             readers[part] -= 1
             if not readers[part]:
                 del curves[part]
-    return curves
+    return curves[formula]
+
+
+def _row_starts(table: Table) -> Integers | None:
+    return None if table.steps == table.rows else np.append(0, table.ends[:-1] + 1)
+
+
+def _curve(node: Formula, operands: Sequence[Curve], numbers: Oracle, starts: Integers | None) -> Curve:
+    steps = numbers.table.steps
+    if not operands:
+        return Curve(starts, atom_margins(node, numbers), steps)
+    if node.op.temporal:
+        return _temporal(search_of(node), operands)
+    if node.op.family is Family.COUNT:
+        count = numbers.column(node.operands[0]).astype(np.float64)
+        return _counting(node.op, Curve(starts, count, steps), operands)
+    operands = aligned(operands)
+    return operands[0].with_values(_CONNECTIVES[node.op](*(each.values for each in operands)))
 
 
 def _temporal(search: Search, operands: Sequence[Curve]) -> Curve:

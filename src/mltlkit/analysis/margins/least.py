@@ -8,13 +8,13 @@ from mltlkit.analysis.explain.evidence import rows_in_reach
 from mltlkit.analysis.explain.steps import Steps, expand
 from mltlkit.analysis.margins.causes import cause_of
 from mltlkit.analysis.margins.curves import Curve
-from mltlkit.analysis.margins.evaluation import judged_nodes, margin_curves
+from mltlkit.analysis.margins.evaluation import judged_nodes, margin_curve, margin_curves
 from mltlkit.common.formula import Formula
 from mltlkit.common.table import Table
 from mltlkit.monitor_c.tails import Stretches
 
 # Beyond this many margins of parts, the cause is found by a second look at the rows near the step.
-_MOST_KEPT = 1 << 22
+_MOST_KEPT = 1 << 20
 
 
 class Margin(NamedTuple):
@@ -29,17 +29,17 @@ def least_margin(
     """Over the first `decided` steps and the `certain` violations. None if there are neither."""
     if not decided and not certain.edges:
         return None
-    keep = table.rows * len(judged_nodes(formula)) <= _MOST_KEPT
-    curves = margin_curves(formula, table, epsilon, keep=keep)
-    curve = curves[formula]
+    small = table.rows * len(judged_nodes(formula)) <= _MOST_KEPT
+    curves = margin_curves(formula, table, epsilon) if small else {}
+    curve = curves[formula] if small else margin_curve(formula, table, epsilon)
     candidates = [_least_before(curve, decided)] if decided else []
     if certain.edges:
         candidates.append(_least_on(curve, Steps.from_edges(certain.edges)))
     value, step = min(candidates)
     if value == np.inf:
         return Margin(value, step, None)
-    if not keep:
-        curves = margin_curves(formula, rows_in_reach(table, formula, np.array([step])), epsilon, keep=True)
+    if not small:
+        curves = margin_curves(formula, rows_in_reach(table, formula, np.array([step])), epsilon)
     return Margin(value + 0.0, step, cause_of(formula, step, curves))  # adding 0.0 turns -0.0 into 0.0
 
 
