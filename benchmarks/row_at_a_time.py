@@ -14,8 +14,11 @@ from benchmarks.measuring import ROOT, Figure
 from benchmarks.reelay_syntax import from_reelay, to_reelay
 from benchmarks.rivals import Rival, as_bytes, build_driver, race
 from benchmarks.workloads import FLIP_CHANCES, flipping_columns
+from mltlkit.common.files import write_tree
 from mltlkit.common.printer import formula_text
-from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.common.source import Source
+from mltlkit.compiler.backends.static_c.project import static_project
+from mltlkit.compiler.frontend.reader import parse_specification, read_specification
 
 INPUTS = "pqrs"
 MIXED_ROWS = 200_000
@@ -54,9 +57,17 @@ def timescales(folder: Path) -> Iterator[Work]:
         yield Work(path.stem, _spec_text([from_reelay(pattern)]), [pattern], columns)
 
 
+def _static_monitor(work: Work, folder: Path) -> Path:
+    project = folder / "static"
+    write_tree(project, static_project(parse_specification(Source(work.name, work.text)), "spec").generated)
+    return build_driver(
+        "static_step.c", [f"-I{project}", project / "spec_monitor.c"], project / "static_step"
+    )
+
+
 def _seconds_a_row(work: Work, stepper: Path, peers: Mapping[str, Path], folder: Path) -> dict[str, float]:
     spec = mltlkit.compile(work.text)
-    rivals = {"mltl_step": Rival(stepper, spec.bytecode)}
+    rivals = {"mltl_step": Rival(stepper, spec.bytecode), "static": Rival(_static_monitor(work, folder), b"")}
     rivals |= {name: Rival(program, "\n".join(work.patterns).encode()) for name, program in peers.items()}
     return race(rivals, as_bytes(work.columns.values()), as_bytes(spec.run(work.columns).values()), folder)
 

@@ -59,7 +59,8 @@ def _inputs(specification: Specification, macros: Sequence[str]) -> tuple[dict[s
     """Every declared input gets a field, so that a later spec may use one that this does not."""
     groups = groupby(specification.signals, lambda signal: signal.declared_name)
     inputs = {array: list(group) for array, group in groups}
-    members, lines = {}, []
+    members: dict[str, str] = {}
+    lines = []
     for (array, signals), field in zip(inputs.items(), distinct_identifiers([*inputs], macros), strict=True):
         is_array = signals[0].name != array
         declaration = f"{signals[0].type.c_type} {field}{f'[{len(signals)}]' * is_array};"

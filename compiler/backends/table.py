@@ -8,6 +8,8 @@ from mltlkit.compiler.backends.bytecode.costs import bytecode_costs
 from mltlkit.compiler.backends.bytecode.project import firmware_project
 from mltlkit.compiler.backends.project import Costs, Project
 from mltlkit.compiler.backends.provenance import LICENCE_FILE, licence_text
+from mltlkit.compiler.backends.static_c.costs import static_costs
+from mltlkit.compiler.backends.static_c.project import static_project
 from mltlkit.compiler.backends.verilog.project import verilog_costs, verilog_project
 from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
@@ -23,6 +25,7 @@ class Backend(NamedTuple):
 
 BACKENDS = {
     "bytecode": Backend(firmware_project, bytecode_costs),
+    "static": Backend(static_project, static_costs),
     "verilog": Backend(verilog_project, verilog_costs),
 }
 DEFAULT_BACKEND = "bytecode"

@@ -2,7 +2,6 @@
 
 import shutil
 import struct
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +13,7 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike, read_bytes
 from mltlkit.common.opcodes import c_sources
 from mltlkit.common.table import Table
+from mltlkit.harness.targets.faults import Fault
 from mltlkit.harness.targets.processes import run_program
 from mltlkit.harness.targets.tools import Job, Monitor
 from mltlkit.monitor_c.program import Program
@@ -66,26 +66,40 @@ class Measurement(NamedTuple):
     stack_bytes: int
 
 
-def build_image(name: str, arguments: Sequence[PathLike], image: Path) -> None:
-    """Compiles sources and flags for a board, with its start-up code, at -Os."""
+def board_compiler(name: str) -> list[str]:
+    """The command that compiles for a board, at -Os. Raises `Error` if it or the emulator is missing."""
     board = BOARDS[name]
-    advice = f"on Debian or Ubuntu, install it with: sudo apt-get install {board.packages}"
     for tool in (board.compiler, board.emulator.split()[0]):
         if not shutil.which(tool):
-            raise Error(f"--monitor {name} needs {tool}; {advice}")
+            raise Error(f"--monitor {name} needs {tool}; {installation_advice(name)}")
+    return [board.compiler, *f"{board.processor} {board.library} -Os".split()]
+
+
+def emulator_command(name: str) -> list[str]:
+    """An image's path completes it."""
+    return f"{BOARDS[name].emulator} {_QEMU_FLAGS}".split()
+
+
+def installation_advice(name: str) -> str:
+    return f"on Debian or Ubuntu, install it with: sudo apt-get install {BOARDS[name].packages}"
+
+
+def build_image(name: str, arguments: Sequence[PathLike], image: Path) -> None:
+    """Compiles sources and flags for a board, with its start-up code."""
     targets = c_sources() / "targets"
-    flags = f"{board.processor} {board.library} -Os".split()
-    command = [board.compiler, *flags, f"-I{targets}", targets / f"{name}.c", *arguments, "-lm", "-o", image]
-    built = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if built.returncode:
-        raise Error(f"{built.stderr}cannot build the {name} image. If its C library is missing, {advice}")
+    command = [*board_compiler(name), f"-I{targets}", targets / f"{name}.c", *arguments, "-lm", "-o", image]
+    try:
+        run_program("C compiler", command, image.with_suffix(".log"))
+    except Fault as fault:
+        advice = f"If its C library is missing, {installation_advice(name)}"
+        raise Error(f"{fault.details}\ncannot build the {name} image. {advice}") from None
 
 
 def run_image(name: str, image: Path, folder: Path, timeout: float | None) -> str:
     """Runs an image, which sees the files of `folder`. Returns what it printed."""
     console = folder / "board.console"
     # Semihosting would split a path at its spaces, so images use fixed names in the current folder.
-    command: list[PathLike] = [*f"{BOARDS[name].emulator} {_QEMU_FLAGS}".split(), image]
+    command: list[PathLike] = [*emulator_command(name), image]
     run_program("monitor", command, console, timeout, cwd=folder)
     printed = console.read_text(errors="replace")
     console.unlink()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from mltlkit.common.errors import Error
@@ -17,7 +18,17 @@ def _verilog() -> Target:
     return VerilogTarget()
 
 
-COMPILED: dict[tuple[str, str], Callable[[], Target]] = {("verilog", "verilog"): _verilog}
+def _static(board: str | None) -> Target:
+    from mltlkit.harness.targets.static import StaticTarget
+
+    return StaticTarget(board)
+
+
+COMPILED: dict[tuple[str, str], Callable[[], Target]] = {
+    ("static", "c"): partial(_static, None),
+    **{("static", board): partial(_static, board) for board in ("cortex-m4", "rv32")},
+    ("verilog", "verilog"): _verilog,
+}
 """By back end and monitor: the targets that build a program for each spec. Each loads its module itself."""
 
 BACKEND_NAMES = list(dict.fromkeys([BYTECODE, *(backend for backend, _ in COMPILED)]))

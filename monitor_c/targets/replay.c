@@ -10,12 +10,11 @@
 #include "board.h"
 #include "mltl.h"
 #include "mltl_names.h"
+#include "stack_probe.h"
 
 enum { FINISH = 1, MEASURE = 2, MEASURE_WITH_CALLBACK = 4 };
 
 #define EXIT_REFUSED 2
-#define STACK_PROBE_WORDS 1024
-#define STACK_PAINT 0xA5C3A5C3u
 
 typedef union cell {
     uint64_t steps;
@@ -57,21 +56,6 @@ static void ignore_verdict(void *context, uint32_t id, uint64_t last_step, bool 
     (void)context, (void)id, (void)last_step, (void)value;
 }
 
-/* Paints the unused stack, or finds how far the paint has been overwritten. */
-static inline __attribute__((always_inline)) uint32_t probe_stack(bool paint) {
-    volatile uint32_t *top;
-    uint32_t used = STACK_PROBE_WORDS;
-    __asm__ volatile(
-#ifdef __riscv
-        "mv %0, sp"
-#else
-        "mov %0, sp"
-#endif
-        : "=r"(top));
-    for (; used && (paint || *(top - used) == STACK_PAINT); used--) *(top - used) = STACK_PAINT;
-    return used * 4u;
-}
-
 static void set_inputs(mltl_monitor *monitor, const uint8_t *types, const cell *cells, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         switch ((mltl_type)types[i]) {
@@ -96,9 +80,9 @@ int main(void) {
     read_into(code, job.code_bytes);
 
     mltl_monitor *monitor;
-    probe_stack(true);
+    mltl_probe_stack(true);
     mltl_status status = mltl_load(&monitor, code + arena_at, MLTL_BOARD_SPARE_BYTES - arena_at, code, job.code_bytes, 1);
-    uint32_t stack = probe_stack(false), worst = 0;
+    uint32_t stack = mltl_probe_stack(false), worst = 0;
     uint64_t total = 0;
     check(status);
 
@@ -112,11 +96,11 @@ int main(void) {
 
     while (job.rows--) {
         read_into(row, (signals + 1u) * sizeof *row);
-        if (measuring) probe_stack(true);
+        if (measuring) mltl_probe_stack(true);
         mltl_board_start_counting();
         set_inputs(monitor, types, row + 1, signals);
         status = row->steps == 1 ? mltl_step(monitor, report, NULL) : mltl_step_span(monitor, row->steps, report, NULL);
-        const uint32_t instructions = mltl_board_instructions(), depth = measuring ? probe_stack(false) : 0;
+        const uint32_t instructions = mltl_board_instructions(), depth = measuring ? mltl_probe_stack(false) : 0;
         check(status);
         total += instructions;
         if (instructions > worst) worst = instructions;

@@ -1,0 +1,131 @@
+"""The static back end under test: each spec is exported, built for the host or a board, and replayed."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from mltlkit.common.errors import Error
+from mltlkit.common.files import PathLike, write_tree
+from mltlkit.common.formula import Signal
+from mltlkit.common.opcodes import c_sources
+from mltlkit.common.specification import Specification
+from mltlkit.common.table import Table
+from mltlkit.compiler.backends.c_interface import c_interface, render
+from mltlkit.compiler.backends.static_c.project import static_project
+from mltlkit.compiler.options import Options
+from mltlkit.harness.targets.boards import Measurement, board_compiler, emulator_command, installation_advice
+from mltlkit.harness.targets.compiled import REPORT, CompiledTarget, Replayer, Reports, Traces
+from mltlkit.harness.targets.faults import Fault, Kind
+from mltlkit.harness.targets.processes import run_program
+
+_NAME = "spec"  # as in assets/replay_glue.c.in
+_WARNINGS = "-Wall -Wextra -Werror".split()  # noqa: SIM905
+_MONITOR_FLAGS = "-std=c99 -pedantic -Wconversion -Wshadow -ffreestanding -ffp-contract=off".split()  # noqa: SIM905
+_FINISH, _MEASURE, _MEASURE_WITH_CALLBACK = 1, 2, 4  # the flags of monitor_c/targets/replay_static.c
+_PREPARE_SECONDS = 300
+
+
+class _Machine(NamedTuple):
+    compiler: list[str]  # with its flags
+    emulator: list[str]  # empty on the host
+    byte_order: str  # as numpy spells it
+
+
+class StaticTarget(CompiledTarget):
+    """`board` is None for the host, where the variables CC and CFLAGS choose the compiler."""
+
+    def __init__(self, board: str | None) -> None:
+        self._board = board
+
+    def prepare(self) -> None:
+        root = c_sources()
+        sources = [root / "targets" / "replay_static.c", root / "core" / "status.c"]
+        if self._board:
+            compiler = [*board_compiler(self._board), "-DON_BOARD"]
+            self._machine = _Machine(compiler, emulator_command(self._board), "<")
+            sources.append(root / "targets" / f"{self._board}.c")
+        else:
+            compiler = shlex.split(os.environ.get("CC") or "cc")
+            if not shutil.which(compiler[0]):
+                raise Error(f"--backend static needs a C compiler, and {compiler[0]} is not on PATH; set CC")
+            self._machine = _Machine([*compiler, "-O1", *shlex.split(os.environ.get("CFLAGS", ""))], [], "=")
+        self._folder = TemporaryDirectory(prefix="mltlkit-")
+        folder = Path(self._folder.name)
+        try:
+            self._cc([f"-I{root / 'include'}", "-c", *sources], folder, _PREPARE_SECONDS)
+        except Fault as fault:
+            advice = (
+                f". If its C library is missing, {installation_advice(self._board)}" if self._board else ""
+            )
+            raise Error(f"{fault.details}\ncannot build the program that replays traces{advice}") from None
+        self._objects = [folder / f"{source.stem}.o" for source in sources]
+
+    def compile(
+        self, specification: Specification, options: Options, folder: Path, timeout: float | None
+    ) -> "StaticProgram":
+        signals, members = specification.used_signals(), c_interface(specification, _NAME).members
+        fields = (
+            f"    {{offsetof(spec_inputs, {members[each.name]}), {each.type.size}}},\n" for each in signals
+        )
+        glue = render(Path(__file__).parent / "assets", "replay_glue.c", {"fields": "".join(fields)})
+        folder = folder.absolute()
+        write_tree(folder, static_project(specification, _NAME, options).generated | {"replay_glue.c": glue})
+        arguments = [*_MONITOR_FLAGS, "-Imltl", "replay_glue.c", *self._objects, "-lm", "-o", "replay"]
+        self._cc(arguments, folder, timeout)
+        return StaticProgram(self._machine, folder, signals)
+
+    def _cc(self, arguments: list[PathLike], folder: Path, timeout: float | None) -> None:
+        command = [*self._machine.compiler, *_WARNINGS, f"-I{c_sources() / 'targets'}", *arguments]
+        try:
+            run_program("C compiler", command, folder / "cc.log", timeout, folder)
+        except Fault as fault:
+            # This must never pass for the refusal that a test expects.
+            kind = Kind.CRASH if fault.kind is Kind.REFUSED else fault.kind
+            raise Fault(kind, fault.message, fault.details) from None
+        (folder / "cc.log").unlink()
+
+
+class StaticProgram(Replayer):
+    def __init__(self, machine: _Machine, folder: Path, signals: tuple[Signal, ...]) -> None:
+        self._machine = machine
+        self._folder = folder
+        self._signals = signals
+
+    def replay(self, traces: Traces, timeout: float | None) -> Reports:
+        output = self._run(traces, _FINISH * traces.finish, timeout)
+        return np.frombuffer(output, REPORT.newbyteorder(self._machine.byte_order)).astype(REPORT)
+
+    def measure(self, table: Table, *, callback: bool) -> Measurement:
+        """On a board. With `callback`, verdicts go to a function that does nothing; no stack is measured."""
+        flags = _MEASURE | _MEASURE_WITH_CALLBACK * callback
+        worst, total, stack = np.frombuffer(
+            self._run(Traces.of(table, finish=False), flags, 600), "<u8"
+        ).tolist()
+        return Measurement(worst, total / table.rows, stack)
+
+    def _run(self, traces: Traces, flags: int, timeout: float | None) -> bytes:
+        order, folder = self._machine.byte_order, self._folder
+        columns = [traces.spans, *(traces.columns[signal.name] for signal in self._signals)]
+        types = [
+            np.dtype(name).newbyteorder(order) for name in ("int64", *(s.type.dtype for s in self._signals))
+        ]
+        rows = np.rec.fromarrays(columns, dtype=[("", each) for each in types])
+        cells, size = memoryview(rows.tobytes()), rows.itemsize
+        counts = np.array([len(traces.rows), flags, *traces.rows], f"{order}u4").tobytes()
+        with (folder / "replay.in").open("wb") as file:
+            file.write(counts[:8])
+            start = 0
+            for number, stop in enumerate(traces.rows.cumsum().tolist(), 2):
+                file.writelines([counts[4 * number : 4 * number + 4], cells[start * size : stop * size]])
+                start = stop
+        command: list[PathLike] = [*self._machine.emulator, folder / "replay"]
+        run_program("monitor", command, folder / "replay.console", timeout, folder)
+        output = (folder / "replay.out").read_bytes()
+        for name in ("replay.in", "replay.out", "replay.console"):
+            (folder / name).unlink()
+        return output
