@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from mltlkit.common.formula import Signal
 from mltlkit.common.image import Image, Input, Instruction
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.opcodes import OPCODES, REGISTER_FILES, Trait
 from mltlkit.common.operators import Type
 
@@ -170,7 +171,8 @@ def _stream_records(image: Image) -> tuple[list[Record], list[Record]]:
         if stream.opcode is OPCODES["COUNT"]:
             a, b = len(listed), len(stream.operands)
             listed += ((operand,) for operand in stream.operands)
-        streams.append((stream.opcode.number, a, b, stream.lower, stream.upper, stream.backlog))
+        upper = stream.lower if stream.upper == UNBOUNDED else stream.upper  # the opcode says which
+        streams.append((stream.opcode.number, a, b, stream.lower, upper, stream.backlog))
     return streams, listed
 
 

@@ -11,3 +11,4 @@ class Options(NamedTuple):
     cse: bool = True  # share equal subformulas
     aux: bool = True  # store labels and contracts
     extra_steps: int = 0  # of room in every buffer
+    may_grow: bool = False  # take waits with no bound, which only a monitor with a heap can run

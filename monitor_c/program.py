@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from mltlkit.common.errors import BytecodeError
+from mltlkit.common.errors import BytecodeError, CompileError
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.operators import Type
 from mltlkit.monitor_c._native import ffi, lib
@@ -23,16 +23,24 @@ def is_bytecode(content: bytes) -> bool:
 
 
 class Program:
-    """Immutable, so threads may share one. `origin` names the bytecode in messages."""
+    """Immutable, so threads may share one. `origin` names the bytecode in messages.
 
-    def __init__(self, bytecode: bytes, origin: str = "bytecode") -> None:
+    `refusal` is the message for whoever needs fixed memory, if the bytecode has a wait with no bound.
+    """
+
+    def __init__(self, bytecode: bytes, origin: str = "bytecode", refusal: str = "") -> None:
         self.bytecode = bytes(bytecode)
         self.origin = origin
+        self.refusal = refusal
         self.code = ffi.from_buffer("uint8_t[]", self.bytecode)
         self.arena_bytes()
 
-    def __reduce__(self) -> tuple[type["Program"], tuple[bytes, str]]:
-        return Program, (self.bytecode, self.origin)
+    def __reduce__(self) -> tuple[type["Program"], tuple[bytes, str, str]]:
+        return Program, (self.bytecode, self.origin, self.refusal)
+
+    def require_fixed_memory(self) -> None:
+        if self.refusal:
+            raise CompileError(self.refusal)
 
     def check(self, status: int) -> None:
         """Raises unless the core answered MLTL_OK."""

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, Node
 
 
 class Delay(NamedTuple):
     best: int = 0
-    worst: int = 0
+    worst: int = 0  # UNBOUNDED if it has a wait with no bound below it
 
     @property
     def burst(self) -> int:
@@ -29,9 +30,9 @@ def _delay(node: Node, operands: list[Delay]) -> Delay:
     worst = max(operand.worst for operand in operands)
     match node.kind:
         case Kind.ONCE | Kind.SINCE:
-            return Delay(0, max(worst - node.lower, 0))
+            return Delay(0, worst if worst == UNBOUNDED else max(worst - node.lower, 0))
         case Kind.FINALLY | Kind.UNTIL:
-            return Delay(operands[-1].best + node.lower, worst + node.upper)
+            return Delay(operands[-1].best + node.lower, min(worst + node.upper, UNBOUNDED))
         case Kind.STREAM_XOR:
             return Delay(max(operand.best for operand in operands), worst)
         case Kind.STREAM_AND:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mltlkit.common.formula import Formula, apply
-from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.limits import MAX_BOUND, UNBOUNDED
 from mltlkit.common.operators import Family, Op
 from mltlkit.compiler.rewrite.facts import Facts
 from mltlkit.compiler.rewrite.views import WINDOWS, Window, is_universal, junction, negation, truth_of, window
@@ -94,9 +94,12 @@ def _closed_guard(formula: Formula, facts: Facts) -> Formula | None:
 def _nested_windows(formula: Formula, _: Facts) -> Formula | None:
     """`G[a,b] G[c,d] p` is `G[a+c,b+d] p`."""
     inner = window(formula.operands[0])
-    if inner is None or inner.op is not formula.op or formula.upper + inner.upper > MAX_BOUND:
+    if inner is None or inner.op is not formula.op:
         return None
-    return inner._replace(lower=formula.lower + inner.lower, upper=formula.upper + inner.upper).formula()
+    lower, upper = formula.lower + inner.lower, min(formula.upper + inner.upper, UNBOUNDED)
+    if (lower if upper == UNBOUNDED else upper) > MAX_BOUND:
+        return None
+    return inner._replace(lower=lower, upper=upper).formula()
 
 
 def _windows_on_one_operand(formula: Formula, facts: Facts) -> tuple[bool, Window, Window] | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from hypothesis import strategies as st
 
 from mltlkit.common.formula import Formula, Sugar, Value, apply, constant, signal
-from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.limits import MAX_BOUND, UNBOUNDED
 from mltlkit.common.operators import CONVERSIONS, NUMBERS, Family, Op, Type, require_rows
 from mltlkit.common.sugar import Written, spelt_out
 from mltlkit.harness.hyper.spelling import MEANINGS
@@ -51,6 +51,7 @@ class Dialect(NamedTuple):
     arithmetic: bool = False
     constants: bool = False
     sugar: bool = False
+    unbounded: bool = False  # past operators only: no suite could replay a wait with no bound
     numbers: tuple[Type, ...] = (Type.INT, Type.FLOAT)  # that comparisons take
     functions: bool = False
 
@@ -100,6 +101,7 @@ _MIXED_DIALECTS = st.builds(
     arithmetic=st.sampled_from([False, False, True]),
     constants=st.sampled_from([False, False, True]),
     sugar=st.sampled_from([False, False, True]),
+    unbounded=st.sampled_from([False, False, True]),
     numbers=st.sampled_from([(Type.INT, Type.FLOAT), NUMBERS]),
     functions=st.booleans(),
 )
@@ -131,7 +133,7 @@ class _Builder:
         self._made.append(node)
         return node
 
-    def unbounded(self) -> Formula:
+    def vast_window(self) -> Formula:
         """Only over atoms: a sibling would have to wait, at a bit for every step of the window."""
         op = self._pick(_TEMPORAL)
         upper = self._pick([MAX_BOUND, MAX_BOUND - 1, 2**31, 2**31 - 1, 10**9])
@@ -164,6 +166,8 @@ class _Builder:
 
     def _applied(self, op: Op, *operands: Formula) -> Formula:
         lower, upper = self._interval() if op.temporal else (0, 0)
+        if op.family is Family.PAST and self._dialect.unbounded and self._number(1):
+            upper = UNBOUNDED
         return apply(op, *operands, lower=lower, upper=upper)
 
     def _interval(self) -> tuple[int, int]:
@@ -233,5 +237,5 @@ def requirements(draw: st.DrawFn, foreign: bool) -> tuple[Formula, ...]:
     depths = draw(st.lists(st.integers(1, 3 if foreign else 5), min_size=1, max_size=2 if foreign else 4))
     formulas = [builder.boolean(depth) for depth in depths]
     if not foreign and draw(st.integers(0, 5)) == 5:
-        formulas.append(builder.unbounded())
+        formulas.append(builder.vast_window())
     return tuple(formulas)

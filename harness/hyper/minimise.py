@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mltlkit.common.formula import Formula, signal, walk
 from mltlkit.common.formula_tools import rebuilt, replacing
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case
@@ -65,6 +66,10 @@ def _simpler_nodes(node: Formula, atoms: list[Formula]) -> Iterator[Formula]:
     if node.op.arity is None and len(node.operands) > first_body + 1:
         for index in range(first_body, len(node.operands)):
             yield replace(node, operands=node.operands[:index] + node.operands[index + 1 :])
+    if node.upper == UNBOUNDED:
+        yield from (replace(node, lower=node.lower - cut) for cut in _halvings(node.lower))
+        yield from (replace(node, upper=node.lower + width) for width in (0, 1, 64))
+        return
     for cut in _halvings(node.lower):
         yield replace(node, lower=node.lower - cut, upper=node.upper - cut)
     for cut in _halvings(node.upper - node.lower):

@@ -115,10 +115,14 @@ MLTL_INLINE void run_operator(feeding *feed, const uint8_t *record, mltl_stream 
     case MLTL_OP_AND: mltl_and(sweep, &node); break;
     case MLTL_OP_XOR: mltl_xor(sweep, &node); break;
     case MLTL_OP_COUNT: mltl_count(sweep, &node, feed->operands + MLTL_BYTES(a), b); break;
-    case MLTL_OP_FINALLY: mltl_finally(sweep, &node); break;
-    case MLTL_OP_UNTIL: mltl_until(sweep, &node); break;
-    case MLTL_OP_ONCE: mltl_once(sweep, &node); break;
-    case MLTL_OP_SINCE: mltl_since(sweep, &node); break;
+    case MLTL_OP_FINALLY: case MLTL_OP_UNBOUNDED_FINALLY: mltl_finally(sweep, &node); break;
+    case MLTL_OP_UNTIL: case MLTL_OP_UNBOUNDED_UNTIL: mltl_until(sweep, &node); break;
+    case MLTL_OP_ONCE: case MLTL_OP_UNBOUNDED_ONCE: mltl_once(sweep, &node); break;
+    case MLTL_OP_SINCE: case MLTL_OP_UNBOUNDED_SINCE: mltl_since(sweep, &node); break;
+    case MLTL_OP_QUEUE:
+        if (sweep->host && sweep->host->run_queue) sweep->host->run_queue(sweep, &node);
+        else sweep->stalled = true;
+        break;
     case MLTL_STREAM_OPS: MLTL_ASSERT(false); break; /* the loader refuses it */
     }
 }
@@ -170,15 +174,17 @@ MLTL_INLINE void sweep_one_step(feeding *feed, const uint8_t *report) {
     }
 }
 
+MLTL_INLINE bool wants_room(const mltl_sweep *sweep) { return (sweep->blocked || sweep->queued) && !sweep->stalled; }
+
 /* Sweeps until no ring is full. A sweep that decides nothing may still free room, as readers move their holds on.
  * After two such sweeps in a row, a ring that is full will stay full. */
 static void settle(feeding *feed, const uint8_t *reports) {
     uint32_t idle_sweeps = 0;
     do {
-        feed->sweep.blocked = false;
+        feed->sweep.blocked = feed->sweep.queued = false;
         idle_sweeps = sweep_streams(feed, reports) ? 0 : idle_sweeps + 1u;
-    } while (feed->sweep.blocked && idle_sweeps < 2u);
-    feed->sweep.stalled = feed->sweep.blocked;
+    } while (wants_room(&feed->sweep) && idle_sweeps < 2u);
+    feed->sweep.stalled |= feed->sweep.blocked;
 }
 
 mltl_status mltl_take_rows(mltl_monitor *monitor, uint32_t rows, uint64_t steps, const mltl_listener *listener) {
@@ -200,19 +206,22 @@ mltl_status mltl_take_rows(mltl_monitor *monitor, uint32_t rows, uint64_t steps,
     feed.sweep.scratch[1] = mltl_arena_at(monitor, monitor->scratch_at + scratch_bytes);
     feed.sweep.scratch_steps = scratch_bytes * 8u;
     feed.sweep.finishing = rows == 0;
-    feed.sweep.blocked = feed.sweep.stalled = false;
+    feed.sweep.blocked = feed.sweep.stalled = feed.sweep.queued = false;
     feed.sweep.host = monitor->host;
 
     if (rows && instructions != feed.records)
         mltl_evaluate_signals(monitor, instructions, rows, (uint32_t)(feed.sweep.steps - rows));
     reports = report_registers(&feed, reports);
     if (steps == 1u) sweep_one_step(&feed, reports);
-    if (steps != 1u || (feed.sweep.blocked && !feed.sweep.stalled)) settle(&feed, reports);
+    if (steps != 1u || wants_room(&feed.sweep)) settle(&feed, reports);
 
     monitor->steps = feed.sweep.steps;
-    if (feed.sweep.stalled) monitor->halt = MLTL_STALLED;
-    else if (!rows) monitor->halt = MLTL_FINISHED;
-    return feed.sweep.stalled ? MLTL_STALLED : MLTL_OK;
+    if (!feed.sweep.stalled) {
+        if (!rows) monitor->halt = MLTL_FINISHED;
+        return MLTL_OK;
+    }
+    monitor->halt = monitor->host && monitor->host->out_of_memory ? MLTL_OUT_OF_MEMORY : MLTL_STALLED;
+    return (mltl_status)monitor->halt;
 }
 
 mltl_status mltl_feed(mltl_monitor *monitor, uint32_t rows, mltl_batch_fn sink, void *context) {

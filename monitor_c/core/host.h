@@ -18,8 +18,14 @@ typedef struct mltl_vectors {
     void (*walk)(mltl_word *p, mltl_word *q, size_t count, uint32_t width);     /* U's verdicts; p is lost */
 } mltl_vectors;
 
+struct mltl_sweep;
+struct mltl_node;
+
 typedef struct mltl_host {
     const mltl_vectors *vectors; /* NULL for the portable loops */
+    /* The operator of a QUEUE stream, which needs a heap. Without one, such a stream stalls the monitor. */
+    void (*run_queue)(struct mltl_sweep *sweep, const struct mltl_node *node);
+    bool out_of_memory; /* why a queue stalled the monitor */
 } mltl_host;
 
 /* Borrows `host` until the next mltl_load. */

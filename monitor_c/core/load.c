@@ -75,7 +75,6 @@ mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, c
         uint32_t bytes = ring_bytes(code, i, block_rows);
         stream->ring_distance = ring_at - (uint32_t)((uint8_t *)stream - (uint8_t *)arena);
         stream->ring_words = bytes / (uint32_t)sizeof(mltl_word);
-        stream->unbounded = false;
         ring_at += bytes;
     }
     mltl_choose_ways(code, mltl_streams(loaded));

@@ -12,11 +12,12 @@ static mltl_way way_of(const uint8_t *record, const mltl_stream *streams) {
     case MLTL_OP_ATOM: return MLTL_WAY_ATOM;
     case MLTL_OP_AND: return MLTL_WAY_AND;
     case MLTL_OP_XOR: return MLTL_WAY_XOR;
-    case MLTL_OP_FINALLY: return MLTL_WAY_FINALLY;
-    case MLTL_OP_UNTIL: return MLTL_WAY_UNTIL;
-    case MLTL_OP_ONCE: return back ? MLTL_WAY_ONCE_BACK : MLTL_WAY_ONCE;
-    case MLTL_OP_SINCE: return back ? MLTL_WAY_SINCE_BACK : MLTL_WAY_SINCE;
+    case MLTL_OP_FINALLY: case MLTL_OP_UNBOUNDED_FINALLY: return MLTL_WAY_FINALLY;
+    case MLTL_OP_UNTIL: case MLTL_OP_UNBOUNDED_UNTIL: return MLTL_WAY_UNTIL;
+    case MLTL_OP_ONCE: case MLTL_OP_UNBOUNDED_ONCE: return back ? MLTL_WAY_ONCE_BACK : MLTL_WAY_ONCE;
+    case MLTL_OP_SINCE: case MLTL_OP_UNBOUNDED_SINCE: return back ? MLTL_WAY_SINCE_BACK : MLTL_WAY_SINCE;
     case MLTL_OP_COUNT:
+    case MLTL_OP_QUEUE:
     case MLTL_STREAM_OPS: break;
     }
     return MLTL_WAY_GENERAL;
@@ -24,7 +25,10 @@ static mltl_way way_of(const uint8_t *record, const mltl_stream *streams) {
 
 void mltl_choose_ways(const uint8_t *code, mltl_stream *streams) {
     for (uint32_t i = 0; i < mltl_field(code, MLTL_STREAMS); i++) {
-        streams[i].way = (uint8_t)way_of(mltl_record(code, MLTL_STREAMS, i), streams);
+        const uint8_t *record = mltl_record(code, MLTL_STREAMS, i);
+        const uint32_t op = mltl_field(record, MLTL_STREAM_OPCODE);
+        streams[i].way = (uint8_t)way_of(record, streams);
+        streams[i].unbounded = op >= MLTL_OP_UNBOUNDED_FINALLY && op <= MLTL_OP_UNBOUNDED_SINCE;
         streams[i].reported = false;
     }
     for (uint32_t i = 0; i < mltl_field(code, MLTL_REPORTS); i++) {

@@ -30,7 +30,7 @@ typedef enum mltl_way {
 
 #define MLTL_LAST_PROMPT_WAY MLTL_WAY_SINCE_BACK
 
-/* Sets `way` and `reported` in each stream of a monitor that has just been laid out. */
+/* Sets `way`, `reported` and `unbounded` in each stream of a monitor that has just been laid out. */
 void mltl_choose_ways(const uint8_t *code, mltl_stream *streams);
 
 /* The first row of a bool register. */

@@ -20,6 +20,7 @@ const char *mltl_status_text(mltl_status status) {
     case MLTL_BAD_ARENA: return "the arena is too small, or not aligned to 8 bytes";
     case MLTL_BAD_ARGUMENT: return "a signal, type, row count or step count is out of range";
     case MLTL_FINISHED: return "the trace was declared over: reset the monitor";
+    case MLTL_OUT_OF_MEMORY: return "out of memory for the steps that a wait with no bound holds up";
     case MLTL_STALLED: return "the bytecode's buffers are too small for its formulas";
     }
     return "unknown status";

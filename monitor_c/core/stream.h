@@ -27,6 +27,11 @@ typedef struct mltl_until_state {
     uint64_t q_false_end; /* q is false from `waiting_at` up to here */
 } mltl_until_state;
 
+/* What a queue remembers in the arena. The steps themselves are on the host's heap. */
+typedef struct mltl_queue_state {
+    uint64_t taken; /* steps of its operand; from its own `decided` up to the operand's */
+} mltl_queue_state;
+
 typedef struct mltl_stream {
     uint64_t decided; /* the number of steps with a value; at most the steps fed */
     uint64_t stored;  /* where the closing run starts; at most `decided` */
@@ -34,6 +39,7 @@ typedef struct mltl_stream {
     union {
         mltl_witness_state witness;
         mltl_until_state until;
+        mltl_queue_state queue;
     } state;
     uint32_t ring_distance; /* in bytes, from this struct */
     uint32_t ring_words;    /* at least 1 */
@@ -59,6 +65,7 @@ typedef struct mltl_sweep {
     bool finishing; /* the trace is over */
     bool blocked;   /* some ring was full */
     bool stalled;   /* and no further sweep can help */
+    bool queued;    /* some queue has steps that its ring had no room for */
     mltl_host *host; /* or NULL */
 } mltl_sweep;
 
@@ -70,7 +77,7 @@ MLTL_INLINE const mltl_vectors *mltl_vectors_for(const mltl_sweep *sweep, size_t
 /* Back to step 0. The ring keeps its old bits: none is read before it is written, so a huge ring costs no time. */
 MLTL_INLINE void mltl_stream_reset(mltl_stream *stream) {
     stream->decided = stream->stored = stream->needed = 0;
-    stream->state.witness.unread = stream->state.witness.reach_end = 0; /* and so U's state too */
+    stream->state.witness.unread = stream->state.witness.reach_end = 0; /* and so the other states too */
     stream->head = 0;
     stream->last = false;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "detail/queue.h"
 #include "detail/words.h"
 #include "vector/kernels.h"
 
@@ -43,12 +44,12 @@ static bool describe_signals(mltl_engine *engine, const uint8_t *code) {
     return true;
 }
 
-static bool attach_host(mltl_engine *engine) {
+static bool attach_host(mltl_engine *engine, const uint8_t *code) {
     const mltl_kernels *kernels = mltl_best_kernels();
-    mltl_host *host = engine->host = calloc(1, sizeof *host);
-    if (!host) return false;
-    host->vectors = kernels ? &kernels->streams : NULL;
-    mltl_attach(engine->monitor, host);
+    mltl_queues *queues = engine->host = mltl_queues_new(code);
+    if (!queues) return false;
+    queues->host.vectors = kernels ? &kernels->streams : NULL;
+    mltl_attach(engine->monitor, &queues->host);
     return true;
 }
 
@@ -58,7 +59,7 @@ mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_ro
     if (engine && mltl_check(code, size, block_rows, &bytes) == MLTL_OK &&
         (engine->arena = calloc(bytes, 1)) &&
         mltl_load(&engine->monitor, engine->arena, bytes, code, size, block_rows) == MLTL_OK &&
-        describe_signals(engine, code) && attach_host(engine)) {
+        describe_signals(engine, code) && attach_host(engine, code)) {
         engine->block_rows = block_rows;
         return engine;
     }
@@ -69,7 +70,7 @@ mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_ro
 void mltl_engine_free(mltl_engine *engine) {
     if (!engine) return;
     free(engine->arena);
-    free(engine->host);
+    mltl_queues_free(engine->host);
     free(engine->signals);
     free(engine->members);
     free(engine->columns);

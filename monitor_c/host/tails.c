@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "../core/arena.h"
+#include "detail/queue.h"
 
 /* The true steps of one stream from its first undecided step on, as edges. */
 typedef struct outlooks {
@@ -15,6 +16,7 @@ typedef struct outlooks {
 typedef struct judging {
     const uint8_t *code;
     mltl_stream *streams;
+    const mltl_queues *queues; /* NULL if the monitor has no host, and so no queue either */
     outlooks *judged; /* for each stream */
     uint64_t steps;
     bool out_of_memory;
@@ -152,10 +154,30 @@ static void judge_window(judging *judge, uint32_t index, const uint8_t *record,
         of.p = read_operand(judge, mltl_field(record, MLTL_STREAM_A), hopeful);
         of.q = read_operand(judge, mltl_field(record, MLTL_STREAM_B), hopeful);
         of.lower = mltl_field(record, MLTL_STREAM_LOWER);
-        of.width = mltl_field(record, MLTL_STREAM_UPPER) - of.lower;
+        of.width = mltl_upper(record, of.stream) - of.lower;
         of.has_p = has_p;
         of.hopeful = hopeful;
         rule(judge, &of);
+    }
+}
+
+/* A queue's open steps are those that it still keeps, which are decided, and then its operand's open ones. */
+static void judge_queue(judging *judge, uint32_t index, uint32_t operand) {
+    if (!judge->queues) return;
+    const mltl_queue *queue = judge->queues->of + index;
+    for (int hopeful = 0; hopeful < 2; hopeful++) {
+        mltl_list *out = hopeful ? &judge->judged[index].hopeful : &judge->judged[index].gloomy;
+        uint64_t step = judge->streams[index].decided, from = queue->passed, run;
+        for (const mltl_piece *piece = queue->first; piece; piece = piece->next, from = 0) {
+            for (bool value; from < piece->count; from += run, step += run) {
+                run = mltl_piece_run(piece, from, &value);
+                if (value) add_stretch(judge, out, step, step + run);
+            }
+        }
+        for (reader in = read_operand(judge, operand, hopeful); step < judge->steps; step = in.end) {
+            move_to(judge, &in, step);
+            if (in.value) add_stretch(judge, out, step, in.end);
+        }
     }
 }
 
@@ -170,10 +192,11 @@ static void judge_stream(judging *judge, uint32_t index) {
                     mltl_field(record, MLTL_STREAM_B), mltl_field(record, MLTL_STREAM_LOWER),
                     mltl_field(record, MLTL_STREAM_UPPER));
         break;
-    case MLTL_OP_FINALLY: judge_window(judge, index, record, judge_future, false); break;
-    case MLTL_OP_UNTIL: judge_window(judge, index, record, judge_future, true); break;
-    case MLTL_OP_ONCE: judge_window(judge, index, record, judge_past, false); break;
-    case MLTL_OP_SINCE: judge_window(judge, index, record, judge_past, true); break;
+    case MLTL_OP_FINALLY: case MLTL_OP_UNBOUNDED_FINALLY: judge_window(judge, index, record, judge_future, false); break;
+    case MLTL_OP_UNTIL: case MLTL_OP_UNBOUNDED_UNTIL: judge_window(judge, index, record, judge_future, true); break;
+    case MLTL_OP_ONCE: case MLTL_OP_UNBOUNDED_ONCE: judge_window(judge, index, record, judge_past, false); break;
+    case MLTL_OP_SINCE: case MLTL_OP_UNBOUNDED_SINCE: judge_window(judge, index, record, judge_past, true); break;
+    case MLTL_OP_QUEUE: judge_queue(judge, index, mltl_field(record, MLTL_STREAM_B)); break;
     case MLTL_OP_ATOM: /* is never undecided */
     case MLTL_STREAM_OPS: break;
     }
@@ -202,7 +225,7 @@ static void judge_requirements(judging *judge, mltl_tails *tails) {
 
 mltl_tails *mltl_tails_new(mltl_monitor *monitor) {
     const uint32_t streams = mltl_field(monitor->code, MLTL_STREAMS), ids = mltl_requirement_count(monitor->code);
-    judging judge = {monitor->code, mltl_streams(monitor), NULL, monitor->steps, false};
+    judging judge = {monitor->code, mltl_streams(monitor), (const mltl_queues *)monitor->host, NULL, monitor->steps, false};
     mltl_tails *tails = calloc(1, sizeof *tails);
     if (!tails) return NULL;
     tails->of = calloc((size_t)ids + 1u, sizeof *tails->of);

@@ -33,7 +33,8 @@ typedef enum mltl_status {
     MLTL_NEEDS_TRIG,     /* build with -DMLTL_WITH_TRIG */
     MLTL_NEEDS_EXP,      /* build with -DMLTL_WITH_EXP */
     MLTL_NEEDS_INT64,    /* build with -DMLTL_WITH_INT64, or without -DMLTL_LEAN */
-    MLTL_NEEDS_FLOAT32   /* build with -DMLTL_WITH_FLOAT32, or without -DMLTL_LEAN */
+    MLTL_NEEDS_FLOAT32,  /* build with -DMLTL_WITH_FLOAT32, or without -DMLTL_LEAN */
+    MLTL_OUT_OF_MEMORY   /* only on a host, where a wait with no bound keeps steps on the heap */
 } mltl_status;
 
 /* Lives at the start of its arena. */

@@ -16,7 +16,7 @@ def driver(request, tmp_path_factory):
         "-ffp-contract=off -DMLTL_WITH_SQRT -DMLTL_WITH_POW -DMLTL_WITH_FMOD -DMLTL_WITH_TRIG -DMLTL_WITH_EXP"
     )
     sources = [ROOT / "tests/core/driver.c", *ROOT.glob("monitor_c/core/*.c")]
-    sources += ROOT.glob("monitor_c/host/vector/*.c")
+    sources += [*ROOT.glob("monitor_c/host/vector/*.c"), ROOT / "monitor_c/host/queue.c"]
     options = [
         *flags.split(),
         *maths.split(),

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../monitor_c/host/detail/queue.h"
 #include "../../monitor_c/host/vector/kernels.h"
 #include "mltl_block.h"
 #include "mltl_names.h"
@@ -49,7 +50,7 @@ int main(void) {
     mltl_monitor *monitor = NULL;
     uint8_t *code = NULL;
     void *arena = NULL;
-    mltl_host host = {mltl_best_kernels() ? &mltl_best_kernels()->streams : NULL};
+    mltl_queues *queues = NULL;
     char command;
     while (scanf(" %c", &command) == 1) {
         mltl_status status = MLTL_OK;
@@ -65,7 +66,12 @@ int main(void) {
             arena = malloc(arena_bytes + !arena_bytes);
             memset(arena, 0xA5, arena_bytes);
             status = mltl_load(&monitor, arena, arena_bytes, code, size, block);
-            if (status == MLTL_OK) mltl_attach(monitor, &host);
+            if (status == MLTL_OK) {
+                mltl_queues_free(queues);
+                queues = mltl_queues_new(code);
+                queues->host.vectors = mltl_best_kernels() ? &mltl_best_kernels()->streams : NULL;
+                mltl_attach(monitor, &queues->host);
+            }
         } else if (command == 'F') {
             uint32_t rows = (uint32_t)number();
             read_cells(monitor, code, rows);
@@ -84,5 +90,6 @@ int main(void) {
     }
     free(code);
     free(arena);
+    mltl_queues_free(queues);
     return 0;
 }

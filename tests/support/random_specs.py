@@ -2,8 +2,11 @@
 
 import os
 import random
+from dataclasses import replace
 
 from mltlkit.common.formula import Signal
+from mltlkit.common.formula_tools import rebuilt
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Type
 from mltlkit.common.specification import Requirement, Specification
 from support.random_formulas import CONNECTIVES, Formulas, of_families
@@ -26,6 +29,17 @@ def random_specification(rng, tense, bounds):
     formulas = [whole, *rng.choices([*source.made, source.leaf(Type.BOOL)], k=rng.randint(0, 2))]
     requirements = tuple(Requirement(number, formula) for number, formula in enumerate(formulas))
     return Specification(tuple(Signal(name, Type.BOOL) for name in "pqr"), requirements)
+
+
+def unbounded_specification(rng, tense, bounds):
+    """The same, with about half of the upper bounds taken away."""
+
+    def widen(_, node):
+        return replace(node, upper=UNBOUNDED) if node.op.temporal and rng.random() < 0.5 else node
+
+    spec = random_specification(rng, tense, bounds)
+    formulas = rebuilt([each.formula for each in spec.requirements], widen)
+    return replace(spec, requirements=tuple(map(Requirement, range(len(formulas)), formulas)))
 
 
 def random_column(rng, rows):

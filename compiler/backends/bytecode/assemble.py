@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from mltlkit.common.errors import CompileError
 from mltlkit.common.image import Image, Input, Instruction, Output, Stream
-from mltlkit.common.limits import MAX_ARENA_BYTES, MAX_BOUND
+from mltlkit.common.limits import MAX_ARENA_BYTES, MAX_BOUND, UNBOUNDED
+from mltlkit.common.opcodes import OPCODES
 from mltlkit.common.specification import Role, Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
-from mltlkit.compiler.backends.bytecode.buffers import backlogs
+from mltlkit.compiler.backends.bytecode.buffers import BURST_ROOM, backlogs, lags
 from mltlkit.compiler.backends.bytecode.registers import allocate
 from mltlkit.compiler.backends.bytecode.selection import opcode_for
+from mltlkit.compiler.graph.delays import delays
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, Ref
 from mltlkit.compiler.options import Options
@@ -20,15 +22,23 @@ def assemble(specification: Specification, graph: Graph, options: Options) -> Im
     registers = allocate(graph, signals)
     backlog = [steps + options.extra_steps for steps in backlogs(graph)]
     stream_nodes = [index for index, node in enumerate(graph.nodes) if node.is_stream]
-    place = registers.of_node | {index: number for number, index in enumerate(stream_nodes)}
+    place, delay = dict(registers.of_node), delays(graph)
+    streams: list[Stream] = []
 
     def operand(ref: Ref) -> int:
         return 2 * place[ref.node] + ref.negated
 
-    instructions, streams, outputs = [], [], []
+    def queued(source: int) -> int:
+        streams.append(Stream(OPCODES["QUEUE"], (source,), 0, 0, BURST_ROOM))
+        return 2 * (len(streams) - 1)
+
+    instructions, outputs = [], []
     for index, node in enumerate(graph.nodes):
         operands = tuple(map(operand, node.operands))
         if node.is_stream:
+            waits = zip(operands, lags(node, delay), strict=True)
+            operands = tuple(queued(source) if lag == UNBOUNDED else source for source, lag in waits)
+            place[index] = len(streams)
             streams.append(Stream(opcode_for(graph, node), operands, node.lower, node.upper, backlog[index]))
         elif node.kind is not Kind.INPUT:
             instructions.append(Instruction(opcode_for(graph, node), place[index], operands, node.constant))

@@ -3,13 +3,25 @@
 A reader that waits for a sibling, or looks back, stays at most `lag` steps behind the newest row. The stream
 itself is at least `best` steps behind that row, so it keeps lag - best steps for the reader. Bursts need no
 room of their own: a writer whose buffer is full waits for its readers.
+
+No buffer is enough for a reader whose lag has no bound. It reads through a queue on the heap instead.
 """
 
-from mltlkit.compiler.graph.delays import delays
-from mltlkit.compiler.graph.nodes import Graph
+from mltlkit.common.limits import UNBOUNDED
+from mltlkit.compiler.graph.delays import Delay, delays
+from mltlkit.compiler.graph.nodes import Graph, Node
 
 # Bursts up to this many steps are given room all the same, which spares a step its further sweeps.
 BURST_ROOM = 191
+
+
+def lags(reader: Node, delay: list[Delay]) -> list[int]:
+    """How far behind the newest row a node may be in reading each of its operands."""
+    worsts = [delay[operand.node].worst for operand in reader.operands]
+    # An operand's slowest sibling is the slowest operand or, for that one itself, the runner-up.
+    slowest, runner_up, *_ = sorted([0, 0, *worsts], reverse=True)
+    looks_back = reader.lower if reader.kind.looks_back else 0
+    return [max(runner_up if worst == slowest else slowest, looks_back) for worst in worsts]
 
 
 def backlogs(graph: Graph) -> list[int]:
@@ -17,16 +29,7 @@ def backlogs(graph: Graph) -> list[int]:
     delay = delays(graph)
     backlog = [min(each.burst, BURST_ROOM) for each in delay]
     for node in graph.nodes:
-        if not node.is_stream:
-            continue
-        # An operand's slowest sibling is the slowest operand or, for that one itself, the runner-up.
-        slowest, runner_up, *_ = sorted(
-            [0, *(delay[operand.node].worst for operand in node.operands)], reverse=True
-        )
-        for operand in node.operands:
-            own = delay[operand.node]
-            lag = runner_up if own.worst == slowest else slowest
-            if node.kind.looks_back:
-                lag = max(lag, node.lower)
-            backlog[operand.node] = max(backlog[operand.node], lag - own.best)
+        for operand, lag in zip(node.operands, lags(node, delay), strict=True):
+            if lag != UNBOUNDED:
+                backlog[operand.node] = max(backlog[operand.node], lag - delay[operand.node].best)
     return backlog

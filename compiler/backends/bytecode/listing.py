@@ -2,6 +2,7 @@
 
 from mltlkit.common.formula import Binding, Signal
 from mltlkit.common.image import Image, Instruction, Stream
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.opcodes import REGISTER_FILES, Opcode, register_file
 from mltlkit.common.operators import Type
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
@@ -64,7 +65,8 @@ def _mnemonic(opcode: Opcode) -> str:
 
 
 def _stream(stream: Stream) -> str:
-    name = stream.opcode.name.lower()
-    interval = "" if name in ("atom", "and", "xor") else f"[{stream.lower},{stream.upper}]"
+    name = stream.opcode.name.lower().removeprefix("unbounded_")
+    upper = "inf" if stream.upper == UNBOUNDED else stream.upper
+    interval = "" if name in ("atom", "and", "xor", "queue") else f"[{stream.lower},{upper}]"
     operands = " ".join(_operand("b" if name == "atom" else "s", operand) for operand in stream.operands)
     return f"{name}{interval} {operands}" + (f"  (keeps {stream.backlog} steps)" if stream.backlog else "")

@@ -1,5 +1,6 @@
 """Chooses the C core's opcode for each node of the core graph."""
 
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.opcodes import OPCODES, Opcode
 from mltlkit.common.operators import Type
 from mltlkit.compiler.graph.kinds import Kind, Shape
@@ -20,7 +21,7 @@ _STREAMS = {
 def opcode_for(graph: Graph, node: Node) -> Opcode:
     """Of any node but an input, which is a register that no instruction writes."""
     if node.is_stream:
-        return OPCODES[_STREAMS[node.kind]]
+        return OPCODES["UNBOUNDED_" * (node.upper == UNBOUNDED) + _STREAMS[node.kind]]
     return instruction_opcode(
         node.kind, graph.operand_types(node)[-1] if node.operands else node.type, node.type
     )

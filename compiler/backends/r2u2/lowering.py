@@ -4,7 +4,7 @@ from functools import partial, reduce
 
 from mltlkit.common.errors import CompileError, Diagnostic
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.limits import MAX_NODES
+from mltlkit.common.limits import MAX_NODES, UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Span
 from mltlkit.common.specification import Specification
@@ -108,6 +108,9 @@ class Lowering:
         return reached[target]
 
     def _check_bound(self, node: Formula) -> None:
+        if node.upper == UNBOUNDED:
+            message = f"R2U2's format has no `{node.op.symbol}` without an upper bound; give it one, or M"
+            raise CompileError.at(node.span, message)
         if node.upper > LAST_STEP:
             raise CompileError.at(
                 node.span, f"R2U2's monitor counts steps in 31 bits, so a bound cannot exceed {LAST_STEP}"

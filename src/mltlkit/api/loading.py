@@ -19,9 +19,12 @@ def is_source(path: PathLike) -> bool:
 
 
 def compile_program(specification: "Specification", origin: str) -> Program:
-    from mltlkit.compiler.pipeline import build_bytecode
+    from mltlkit.compiler.backends.waits import endless_waits
+    from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 
-    return Program(build_bytecode(specification), origin)
+    return Program(
+        build_bytecode(specification, ON_THE_HOST), origin, str(endless_waits(specification) or "")
+    )
 
 
 def load_program(path: PathLike, options: SpecOptions = NO_OPTIONS) -> Program:

@@ -49,6 +49,7 @@ class Spec:
     @property
     def bytecode(self) -> bytes:
         """What `c2po` would write."""
+        self._program.require_fixed_memory()
         return self._program.bytecode
 
     def run(self, trace: Any, *, finish: bool = False, missing: str = "error") -> Result:
@@ -67,6 +68,7 @@ class Spec:
 
     def monitor(self, *, missing: str = "error") -> Monitor:
         """A new monitor at step 0, which takes one row at a time."""
+        self._program.require_fixed_memory()
         return Monitor(self._program, holds(missing))
 
 

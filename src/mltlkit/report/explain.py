@@ -20,6 +20,7 @@ _REMARKS = {
     Remark.FIRST_ROW: "on the first row, prev has its initial value",
     Remark.TOLERANCE: "floats within {epsilon:g} of each other count as equal",
     Remark.NEEDS_ROWS: "waits for more rows: the window runs to step {step}",
+    Remark.ENDLESS: "waits for more rows: the window has no end",
     Remark.IN_ORDER: "its operands settle step {first}, but verdicts come in order: it waits for step {step}",
     Remark.CERTAIN: "no further row can change this, though a monitor is still waiting at step {step}",
 }

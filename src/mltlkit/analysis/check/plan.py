@@ -36,7 +36,7 @@ class Plan(NamedTuple):
 
 
 def plan_specification(specification: Specification, origin: str) -> Plan:
-    from mltlkit.compiler.pipeline import build_bytecode
+    from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 
     requirements = list(specification.requirements)
     items = []
@@ -48,7 +48,9 @@ def plan_specification(specification: Specification, origin: str) -> Plan:
             items.append(
                 Item(each.name or each.label, each.id, each.role is Role.VALID, watched, each.description)
             )
-    program = Program(build_bytecode(replace(specification, requirements=tuple(requirements))), origin)
+    program = Program(
+        build_bytecode(replace(specification, requirements=tuple(requirements)), ON_THE_HOST), origin
+    )
     return Plan(program, tuple(items), len(specification.requirements), specification)
 
 

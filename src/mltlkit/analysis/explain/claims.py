@@ -16,6 +16,7 @@ class Remark(Enum):
     FIRST_ROW = auto()  # prev has its initial value
     TOLERANCE = auto()  # an exact comparison would give the other answer
     NEEDS_ROWS = auto()  # the window runs on to this step, past the trace's end
+    ENDLESS = auto()  # the window runs on without a bound
     IN_ORDER = auto()  # the operands settle the step, but this earlier one is undecided
     CERTAIN = auto()  # the step is false whatever follows, though its verdict waits for this earlier one
 

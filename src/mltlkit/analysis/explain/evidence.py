@@ -43,7 +43,7 @@ class Evidence:
         parts = replace(
             specification, requirements=tuple(map(Requirement, range(len(self.nodes)), self.nodes))
         )
-        program = Program(build_bytecode(parts, Options(rewrite=False)))
+        program = Program(build_bytecode(parts, Options(rewrite=False, may_grow=True)))
         outcome = run_runs(program, self.table, finish=finish, tails=True)
         self._where = {
             node: _by_value(each, self.last_step)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
-NEVER = 2**62 + 2**40  # past every step and window, with room left for arithmetic
+NEVER = 2**63 - 2**40  # past every step and window, even one without a bound, with room left for arithmetic
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,6 +9,7 @@ from mltlkit.analysis.explain.junctions import conditions
 from mltlkit.analysis.explain.steps import Steps
 from mltlkit.analysis.explain.windows import Search, search_of
 from mltlkit.common.formula import Formula
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Op
 
 
@@ -62,4 +63,5 @@ def _open_window(evidence: Evidence, search: Search, step: int) -> Grounds | Non
         return None
     if met:
         searched.append(Fact(search.goal, search.found, Steps.between(end, end).facing(search.direction)))
-    return Grounds(guarding + searched, {Remark.NEEDS_ROWS: end} if needs_rows else {})
+    remark = {Remark.ENDLESS: 0} if end >= UNBOUNDED else {Remark.NEEDS_ROWS: end}
+    return Grounds(guarding + searched, remark if needs_rows else {})

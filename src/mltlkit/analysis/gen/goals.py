@@ -10,7 +10,7 @@ from mltlkit.analysis.solving.formulas import conjunction, negated
 from mltlkit.analysis.solving.naming import obligations, text_of, title_of
 from mltlkit.common.formula import Formula, apply, constant, signal, walk
 from mltlkit.common.formula_tools import substituted
-from mltlkit.common.limits import MAX_BOUND
+from mltlkit.common.limits import MAX_BOUND, UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Specification
 
@@ -71,6 +71,7 @@ def moved_intervals(node: Formula) -> Iterator[tuple[str, Formula]]:
         yield f"offset {lower}, just inside", constant(bool(node.op.dual))
     else:
         yield f"offset {lower}, just inside", replace(node, lower=lower + 1, name="")
+    if lower < upper < UNBOUNDED:
         yield f"offset {upper}, just inside", replace(node, upper=upper - 1, name="")
     if lower > 0:
         yield f"offset {lower - 1}, just outside", replace(node, lower=lower - 1, name="")

@@ -18,6 +18,7 @@ from mltlkit.common.formula import walk
 from mltlkit.common.formula_tools import interned
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
+from mltlkit.compiler.backends.waits import require_bounded_waits
 from mltlkit.harness.semantics.known_values import DTYPES
 from mltlkit.harness.semantics.oracle import Oracle
 
@@ -67,6 +68,7 @@ def plan_tests(
     progress: Progress = lambda items, _: items,
 ) -> Plan:
     """`progress` gets each list of work and its name, and hands back its items."""
+    require_bounded_waits(specification)  # as the suites that it writes would
     requirements = tuple(map(_interned, specification.requirements))
     if len(requirements) > MAX_REQUIREMENTS:
         raise Error(f"error: gen takes up to {MAX_REQUIREMENTS} requirements; split the file")

@@ -1,5 +1,6 @@
 """What is wrong with a specification, whatever the trace."""
 
+from mltlkit.analysis.lint.endless_windows import endless_windows
 from mltlkit.analysis.lint.findings import Finding
 from mltlkit.analysis.lint.meaning import meaning_findings
 from mltlkit.analysis.lint.wording import wording_findings
@@ -10,5 +11,11 @@ from mltlkit.common.specification import Specification
 def lint(specification: Specification, timeout: float = DEFAULT_TIMEOUT) -> list[Finding]:
     """In the order of the file. A question that takes longer than `timeout` seconds is a finding too."""
     search = Search(specification.float_epsilon, timeout)
-    findings = dict.fromkeys([*wording_findings(specification), *meaning_findings(specification, search)])
+    findings = dict.fromkeys(
+        [
+            *wording_findings(specification),
+            *endless_windows(specification),
+            *meaning_findings(specification, search),
+        ]
+    )
     return sorted(findings, key=lambda finding: finding.span.start if finding.span else 0)

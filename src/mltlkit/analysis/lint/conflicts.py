@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mltlkit.analysis.reach import reach
+from mltlkit.analysis.reach import SHORT_WIDTH, reach
 from mltlkit.analysis.solving.formulas import AT_FIRST_STEP, CLOCK, conjunction, independent_groups, inputs_of
 from mltlkit.analysis.solving.naming import title_of
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
@@ -29,7 +29,7 @@ class Demand(NamedTuple):
     def __call__(self, members: Members) -> Formula:
         together = conjunction(constant(True), *(member.formula for member in members))
         parts = [apply(Op.GLOBALLY, together, upper=self.stretch(members))]
-        if self.before and (back := sum(reach(member.formula).back for member in members)):
+        if self.before and (back := sum(reach(member.formula, SHORT_WIDTH).back for member in members)):
             parts.append(apply(Op.HISTORICALLY, together, upper=back if self.steps is None else self.steps))
         return conjunction(*([self.anchor] if self.anchor else []), *parts)
 
@@ -37,7 +37,9 @@ class Demand(NamedTuple):
         """By default, long enough for each requirement's windows to hand an obligation on to the next."""
         if self.steps is not None:
             return self.steps
-        return sum(each.back + each.ahead for each in (reach(member.formula) for member in members))
+        return sum(
+            each.back + each.ahead for each in (reach(member.formula, SHORT_WIDTH) for member in members)
+        )
 
 
 def from_step(step: int) -> Demand:

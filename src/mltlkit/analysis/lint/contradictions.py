@@ -16,6 +16,7 @@ from mltlkit.analysis.reach import reach
 from mltlkit.analysis.solving.formulas import CLOCK, inputs_of
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown
 from mltlkit.common.formula import walk
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Op
 from mltlkit.common.specification import Requirement
 
@@ -105,7 +106,12 @@ class _Hunt:
 
 def _finding(conflict: Conflict, start: int, search: Search) -> Finding:
     members, demand = conflict
-    reached = f"every trace that reaches step {start + reach(demand(members)).ahead:,}"
+    ahead = reach(demand(members)).ahead
+    reached = (
+        "every trace that goes on for ever"
+        if ahead == UNBOUNDED
+        else f"every trace that reaches step {start + ahead:,}"
+    )
     if len(members) == 1:
         message = f"cannot keep holding: {reached} violates it"
     elif search.refutes(_AT_ONE_STEP(members)):

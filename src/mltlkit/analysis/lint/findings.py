@@ -20,10 +20,12 @@ class Kind(Enum):
     UNKNOWN = "unknown"
     CUT_WINDOW = "cut-window"
     UNSETTLED_TRIGGER = "unsettled-trigger"
+    OUTER_ALWAYS = "outer-always"
+    ENDLESS_WAIT = "endless-wait"
 
 
 # Worth a look, but no proof of a mistake: they leave the exit status 0.
-NOTES = frozenset({Kind.CUT_WINDOW, Kind.UNSETTLED_TRIGGER})
+NOTES = frozenset({Kind.CUT_WINDOW, Kind.UNSETTLED_TRIGGER, Kind.OUTER_ALWAYS, Kind.ENDLESS_WAIT})
 
 
 class Finding(NamedTuple):

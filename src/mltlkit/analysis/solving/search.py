@@ -14,9 +14,12 @@ from mltlkit.analysis.solving.budget import Budget, GaveUp, within_memory
 from mltlkit.analysis.solving.formulas import normalised
 from mltlkit.analysis.solving.guesses import guess
 from mltlkit.analysis.solving.reals import propose
-from mltlkit.analysis.solving.shortening import periodic, weakened
+from mltlkit.analysis.solving.shortening import periodic, weakened, without_endless_duals
 from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
-from mltlkit.common.formula import Formula
+from mltlkit.common.formula import Formula, constant
+from mltlkit.common.formula_tools import rewritten
+from mltlkit.common.limits import UNBOUNDED
+from mltlkit.common.operators import Family
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.harness.semantics.term_values import OUTSIDE_Z3
@@ -24,6 +27,7 @@ from mltlkit.harness.semantics.term_values import OUTSIDE_Z3
 DEFAULT_TIMEOUT = 20.0
 _LONG = 300  # steps, past which shorter stand-ins are tried first
 _PERIOD = 12  # also serves for 2, 3, 4 and 6
+_ENDLESS_WIDTHS = (6, 48)  # how much of an interval without an upper bound is unrolled, in turn
 _MAX_PLAIN_ROWS = 1_000_000
 _MAX_PLAIN_CELLS = 100_000_000
 _MAX_EXACT_CELLS = 20_000  # past this, z3 needs gigabytes for the circuits of float arithmetic
@@ -57,7 +61,9 @@ class Search(NamedTuple):
         question = self._question(goal)
         try:
             with within_memory():
-                return _glance(question) or _decide(question)
+                return _glance(question) or (_decide_endless if question.endless_tenses else _decide)(
+                    question
+                )
         except GaveUp as reason:
             return Unknown(str(reason))
 
@@ -142,6 +148,38 @@ def _unknown_functions(question: Question) -> str:
     return f"z3 cannot reason about float {' and '.join(f'`{op.symbol}`' for op in OUTSIDE_Z3 if op in used)}"
 
 
+def _decide_endless(question: Question) -> Answer:
+    """No unrolling covers every trace. A short trace may be a witness, and a weaker goal may be refuted."""
+    plain = None
+    for width in _ENDLESS_WIDTHS:
+        with suppress(GaveUp):
+            short = Question(question.goal, question.epsilon, question.budget.share(0.4), width)
+            if isinstance(answer := _decide(short), Witness):
+                return answer
+        with suppress(GaveUp):
+            plain = plain or _without_hopeless_searches(question)
+            if _is_impossible(question, weakened(plain, width)):
+                return Impossible()
+    return Unknown("no short trace shows it, and an interval without an upper bound cannot be unrolled")
+
+
+def _without_hopeless_searches(question: Question) -> Formula:
+    """A search without a bound is false if there can be no witness. Cutting its interval would hide that."""
+
+    def rule(_: Formula, node: Formula) -> Formula:
+        hopeless = node.upper == UNBOUNDED and _is_impossible(question, weakened(node, _ENDLESS_WIDTHS[0]))
+        return constant(False) if hopeless else node
+
+    return rewritten(without_endless_duals(question.goal), rule)
+
+
+def _is_impossible(question: Question, bounded_goal: Formula) -> bool:
+    with suppress(GaveUp):
+        bounded = Question(bounded_goal, question.epsilon, question.budget.share(0.4))
+        return not _glance(bounded) and isinstance(_decide(bounded), Impossible)
+    return False
+
+
 def _proposed(question: Question, windows: Iterable[Window], share: float) -> Witness | None:
     for window in windows:
         with suppress(GaveUp):
@@ -162,7 +200,11 @@ def _solved_exactly(question: Question, window: Window, budget: Budget) -> Table
 def _confirmed(question: Question, table: Table | None) -> Witness | None:
     if table is None:
         return None
-    step = Oracle(table, question.epsilon).truth(question.goal).true.first()
+    # A wait with no bound may be decided only by the end of a trace. The bounded windows must still be whole.
+    finish = Family.FUTURE in question.endless_tenses
+    step = Oracle(table, question.epsilon, finish=finish).truth(question.goal).true.first()
+    if finish and step is not None and step + question.reach.ahead >= table.steps:
+        return None
     return None if step is None or not _needs_no_long_rows(question, table) else Witness(table, step)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from mltlkit.analysis.solving.formulas import negated
 from mltlkit.common.formula import Formula, apply, signal
 from mltlkit.common.formula_tools import Rule, interned, rebuilt, rewritten
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Op
 
 _OVER_LEFT_OPERAND = {
@@ -24,6 +25,20 @@ def periodic(goal: Formula, period: int) -> Formula:
         return replace(node, lower=lower, upper=lower + min(node.upper - node.lower, period))
 
     return rewritten(goal, shorten)
+
+
+def without_endless_duals(goal: Formula) -> Formula:
+    """With `G p` as `!F !p` and so on where there is no upper bound, so that opposites are cut alike."""
+
+    def opposite(node: Formula) -> Formula:
+        return node.operands[0] if node.op is Op.NOT else negated(node)
+
+    def rule(_: Formula, node: Formula) -> Formula:
+        if node.upper != UNBOUNDED or not node.op.dual:
+            return node
+        return negated(apply(node.op.dual, *map(opposite, node.operands), lower=node.lower, upper=UNBOUNDED))
+
+    return interned([rewritten(goal, rule)])[0]
 
 
 def weakened(goal: Formula, width: int) -> Formula:

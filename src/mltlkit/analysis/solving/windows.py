@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import z3
 
-from mltlkit.analysis.reach import reach
+from mltlkit.analysis.reach import SHORT_WIDTH, reach
 from mltlkit.analysis.solving.budget import MAX_CELLS, Budget, GaveUp
 from mltlkit.common.formula import Formula, Value, walk
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.bits import Term, any_of, as_term
@@ -39,13 +40,18 @@ class Question:
     """Can `goal` be true at some step?
 
     Without TAU, every step from `reach.back` on is like any other, so the first `steps` of a trace tell.
+    That fails for an interval without an upper bound. It gets `endless_width` steps, and the windows then
+    cover only short traces: they can show a witness, but not that there is none.
     """
 
-    def __init__(self, goal: Formula, epsilon: float, budget: Budget) -> None:
+    def __init__(
+        self, goal: Formula, epsilon: float, budget: Budget, endless_width: int = SHORT_WIDTH
+    ) -> None:
         self.goal, self.epsilon, self.budget = goal, epsilon, budget
         self.nodes = list(walk([goal]))
         self.signals = {node.signal: node for node in self.nodes if node.op is Op.SIGNAL}
-        self.reach = reach(goal)
+        self.reach = reach(goal, endless_width)
+        self.endless_tenses = {node.op.family for node in self.nodes if node.upper == UNBOUNDED}
         self.steps = self.reach.back + self.reach.ahead + 1
         self.reads_clock = any(node.op is Op.TAU for node in self.nodes)
         self._shifts = (False, True) if self.reads_clock else (False,)
@@ -73,7 +79,7 @@ class Question:
         offsets: dict[Formula, set[int]] = {self.goal: {0}}
         for node in reversed(self.nodes):
             sign = 1 if node.op.family is Family.FUTURE else -1
-            moves = (0, 1) if node.op is Op.PREV else (node.lower, node.upper)
+            moves = (0, 1) if node.op is Op.PREV else {node.lower, node.upper} - {UNBOUNDED}
             moved = {offset + sign * move for offset in offsets[node] for move in moves}
             for operand in node.operands:
                 offsets.setdefault(operand, set()).update(sorted(moved, key=abs)[:_MAX_OFFSETS])

@@ -16,7 +16,7 @@ from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Type
 from mltlkit.common.specification import Requirement
 from mltlkit.common.table import Table
-from mltlkit.compiler.pipeline import build_bytecode
+from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import STANDARD_INPUT
@@ -181,7 +181,7 @@ class Content:
             return self._all_runs[id]
         # One at a time, as the runs of a thousand noisy requirements would fill the memory.
         alone = replace(specification, requirements=(Requirement(0, specification.requirements[id].formula),))
-        return self._runs(Program(build_bytecode(alone)))[0]
+        return self._runs(Program(build_bytecode(alone, ON_THE_HOST)))[0]
 
     @cached_property
     def _all_runs(self) -> list[tuple[Runs, Tail]]:
