@@ -19,6 +19,7 @@ from mltlkit.common.verdicts import Run
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
+from mltlkit.harness.hyper.certainty import require_certain_violations
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
 from mltlkit.harness.targets.choice import ToolChoice, prepare_target
 from mltlkit.harness.targets.compiled import CompiledBuild, CompiledTarget, Reports, Traces, verdict_lines
@@ -66,7 +67,7 @@ class BuiltIn(Subject):
         finish, block_rows = case.settings.finish, case.settings.block_rows
         with cpu_limit(CASE_SECONDS), own_faults():
             program = compile_text(case.text, case.settings._replace(finish=False, block_rows=None))
-            outcome = run_runs(program, case.table, finish=finish, block_rows=block_rows)
+            outcome = run_runs(program, case.table, finish=finish, block_rows=block_rows, tails=True)
             logs = [("", log_of(run for runs in outcome.verdicts for run in runs.as_list()))]
             if block_rows == 1 and finish:
                 # The calls that firmware makes, on a monitor that has been used before.
@@ -75,7 +76,8 @@ class BuiltIn(Subject):
                 stepper.reset()
                 runs = _step_through(stepper, case.table) + stepper.finish()
                 logs.append((" (through mltl_step, after mltl_reset)", log_of(runs)))
-        return iter(logs)
+        yield from logs
+        require_certain_violations(case, outcome)
 
 
 class Outside(Subject):
