@@ -13,9 +13,13 @@ from mltlkit.common.files import write_tree
 from mltlkit.common.opcodes import c_sources
 from mltlkit.common.operators import Type
 from mltlkit.compiler.backends.bytecode.project import firmware_project
+from mltlkit.compiler.backends.project import Project
+from mltlkit.compiler.backends.static_c.project import static_project
 from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.targets.boards import BOARDS, BoardMonitor, build_image, run_image
+from mltlkit.harness.targets.static import StaticTarget
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.tables import read_table
 
@@ -52,19 +56,43 @@ def _linked_bytes(inputs: Command, entries: list[str], folder: Path) -> int:
     ]
 
 
+def _exported_sizes(project: Project, folder: Path) -> tuple[int, int]:
+    """The flash that starting, stepping and finishing link in, and the RAM of a monitor and its inputs."""
+    write_tree(folder, project.generated | project.starters)
+    output_of(["make", "-C", folder, "libmonitor.a", f"CC={COMPILER[0]}", f"CFLAGS={' '.join(COMPILER[1:])}"])
+    code = _linked_bytes([folder / "libmonitor.a"], ["rocket_start", "rocket_step", "rocket_finish"], folder)
+    return code, _sizes(["-c", folder / "example.c"], folder / "example.o")[1]
+
+
 def _ours(rocket: Workload, folder: Path) -> tuple[Costs, int]:
     specification = read_specification(rocket.spec)
     program = Program(build_bytecode(specification))
     board = BoardMonitor(BOARD)
     board.prepare()
     measured = board.measure(program, read_table(rocket.trace, program.signals), callback=False)
-
-    project = firmware_project(specification, "rocket")
-    write_tree(folder, project.generated | project.starters)
-    output_of(["make", "-C", folder, "libmonitor.a", f"CC={COMPILER[0]}", f"CFLAGS={' '.join(COMPILER[1:])}"])
-    code = _linked_bytes([folder / "libmonitor.a"], ["rocket_start", "rocket_step", "mltl_finish"], folder)
-    _, ram = _sizes(["-c", folder / "example.c"], folder / "example.o")
+    code, ram = _exported_sizes(firmware_project(specification, "rocket"), folder)
     return Costs(measured.mean, measured.worst, ram, code - len(program.bytecode)), measured.stack_bytes
+
+
+def _static(spec: Path, trace: Path, folder: Path) -> tuple[Costs, int]:
+    specification = read_specification(spec)
+    target = StaticTarget(BOARD)
+    target.prepare()
+    table = read_table(trace, specification.used_signals())
+    measured = target.compile(specification, Options(), folder / "replay", 600).measure(table, callback=False)
+    code, ram = _exported_sizes(static_project(specification, "rocket"), folder)
+    return Costs(measured.mean, measured.worst, ram, code), measured.stack_bytes
+
+
+def static_figures(rocket: Workload) -> Iterator[Figure]:
+    single = rocket.trace.with_name("rocket32.c2po")
+    single.write_text(rocket.spec.read_text().replace(": float;", ": float32;"))
+    for name, spec in (("static", rocket.spec), ("static with float32", single)):
+        costs, stack = _static(spec, rocket.trace, rocket.trace.with_name(name.replace(" ", "_")))
+        measures = [("mean step", "instructions"), ("worst step", "instructions"), ("RAM", "bytes")]
+        measures += [("code", "bytes"), ("stack", "bytes")]
+        for (measure, unit), value in zip(measures, (*costs, stack), strict=True):
+            yield Figure(f"Cortex-M4, {name}, {measure}", value, unit)
 
 
 def _r2u2(rocket: Workload, folder: Path, checkout: Path, library: Path) -> Costs:
@@ -95,3 +123,4 @@ def figures(rocket: Workload, checkout: Path | None, library: Path | None) -> It
         detail = f"R2U2: {theirs[index]:,.0f}" if theirs else ""
         yield Figure(f"Cortex-M4, {measure}", ours[index], unit, detail, None, limit)
     yield Figure("Cortex-M4, stack", stack, "bytes", "", None, 512)
+    yield from static_figures(rocket)

@@ -50,13 +50,52 @@ jobs:
   planted-faults:
     runs-on: ubuntu-latest
     timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        backend: [bytecode, static]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install . setuptools
-      - run: python tests/faults/plant_faults.py | tee -a "$GITHUB_STEP_SUMMARY"
+      - run: python tests/faults/plant_faults.py --backend ${{ matrix.backend }} | tee -a "$GITHUB_STEP_SUMMARY"
+
+  static:
+    name: static back end on ${{ matrix.monitor }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        monitor: [c, cortex-m4, rv32]
+    env:
+      MONITOR: ${{ matrix.monitor }}
+      SEED: ${{ inputs.seed || github.run_number }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: .ci/install-tools
+      - run: pip install ".[test]"
+      - run: r2u2test --backend static --monitor "$MONITOR" all
+      - name: All of depth 1, then a random search
+        run: mltlkit hyper --backend static --monitor "$MONITOR" --depth 1 --steps 6 --examples 5000 --seed "$SEED"
+      - name: All of depth 2, the step bounds, sanitizers and MISRA
+        if: matrix.monitor == 'c'
+        env:
+          MLTLKIT_TEST_EFFORT: 10
+        run: |
+          mltlkit hyper --backend static --depth 2 --max-bound 1 --steps 4
+          pytest -n auto tests/firmware/test_static_*.py tests/firmware/test_misra.py -k "not our_suites"
+      - uses: actions/upload-artifact@v6
+        if: failure() || cancelled()
+        with:
+          name: static-counterexamples-${{ matrix.monitor }}
+          path: results/hyper
+          if-no-files-found: ignore
 
   libfuzzer:
     runs-on: ubuntu-latest

@@ -45,10 +45,13 @@ def state_fields(plan: Plan, prefix: str) -> list[Field]:
         assert largest.node is not None
         node = plan.nodes[largest.node]
         steps = plan.backlogs.get(largest.node) or (node.lower if node.is_stream else node.upper)
-        # A plain value is kept for the sake of the formula that waits with it.
-        readers = plan.readers.get(largest.node) if not node.is_stream else None
+        # A value of the row is kept only as a stream, and the bytecode blames that place too.
+        atoms = (index for index, each in enumerate(plan.nodes) if each.kind is Kind.ATOM)
+        blamed = next(
+            (atom for atom in atoms if plan.nodes[atom].operands[0].node == largest.node), largest.node
+        )
         raise CompileError.at(
-            plan.graph.spans[readers[0].node if readers else largest.node],
+            plan.graph.spans[blamed],
             f"this would have to be kept for {steps:,} steps, in a monitor of {ram_bytes(fields):,} bytes; "
             f"the limit is {MAX_ARENA_BYTES:,} bytes",
         )
