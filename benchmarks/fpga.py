@@ -22,7 +22,7 @@ from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.monitor_c.tables import read_table
 
-SEEDS = (1, 2, 3)  # of the placer; the slowest result is the one reported
+SEEDS = (1, 2, 3)  # of the placer; the slowest result is reported
 CHECKED_ROWS = 5_000
 R2U2_ROWS_A_SECOND = 69e6 / 97  # its hardware monitor on the same part: 97 clocks a step at 69 MHz
 
@@ -46,21 +46,18 @@ class Routed(NamedTuple):
     used: dict[str, int]  # cells, by nextpnr's name for them
     megahertz: list[float]  # for each seed
 
-    @property
-    def spread(self) -> str:
-        return f"the slowest of {len(self.megahertz)} placements; the fastest has {max(self.megahertz):.0f}"
-
 
 def ice40_figures(data: Path, folder: Path) -> Iterator[Figure]:
     specification = read_specification(data / "workloads/mixed.c2po")
     folder /= "ice40"
     _export(specification, Table(workloads.flipping_columns(CHECKED_ROWS), np.arange(CHECKED_ROWS)), folder)
     command = [_tool("nextpnr-ice40"), "--hx8k", "--package", "ct256", "--freq", "100"]
-    routed = _route("synth_ice40 -top unit_monitor", command, folder)
+    routed = _route("synth_ice40 -top unit_monitor", command, folder, SEEDS)
     slowest = min(routed.megahertz)
     yield Figure("HX8K, mixed, logic cells", routed.used["ICESTORM_LC"], "of 7,680", at_most=1_200)
     yield Figure("HX8K, mixed, block RAMs", routed.used["ICESTORM_RAM"], "of 32")
-    yield Figure("HX8K, mixed, clock", slowest, "MHz", routed.spread, at_least=100)
+    spread = f"the slowest of {len(SEEDS)} placements; the fastest has {max(routed.megahertz):.0f}"
+    yield Figure("HX8K, mixed, clock", slowest, "MHz", spread, at_least=100)
     ratio = slowest * 1e6 / R2U2_ROWS_A_SECOND
     yield Figure("HX8K, mixed, rows a second", ratio, "times R2U2's", "at one row a clock", at_least=140)
 
@@ -89,13 +86,13 @@ def ecp5_figures(data: Path, folder: Path) -> Iterator[Figure]:
         "--freq",
         "100",
     ]
-    routed = _route("synth_ecp5 -top serial", command, folder)
+    routed = _route("synth_ecp5 -top serial", command, folder, SEEDS[:1])  # each takes minutes
     yield Figure("ECP5-25, rocket, LUTs", routed.used["TRELLIS_COMB"], "of 24,288")
     yield Figure(
         "ECP5-25, rocket, flip-flops", routed.used["TRELLIS_FF"], "of 24,288", f"{ends[-1]} are inputs"
     )
     yield Figure("ECP5-25, rocket, block RAMs", routed.used["DP16KD"], "of 56")
-    yield Figure("ECP5-25, rocket, clock", min(routed.megahertz), "MHz", routed.spread)
+    yield Figure("ECP5-25, rocket, clock", routed.megahertz[0], "MHz")
 
 
 def _export(specification: Specification, table: Table, folder: Path) -> None:
@@ -111,11 +108,11 @@ def _export(specification: Specification, table: Table, folder: Path) -> None:
         raise click.ClickException(f"{folder.name}: the simulated monitor has wrong verdicts")
 
 
-def _route(synthesis: str, nextpnr: list[str], folder: Path) -> Routed:
+def _route(synthesis: str, nextpnr: list[str], folder: Path, seeds: tuple[int, ...]) -> Routed:
     # The WebAssembly build of nextpnr sees only its working folder.
     output_of([_tool("yosys"), "-q", "-p", f"read_verilog *.v; {synthesis} -json netlist.json"], folder)
     megahertz = []
-    for seed in SEEDS:
+    for seed in seeds:
         files = ["--json", "netlist.json", "--report", "report.json"]
         output_of([*nextpnr, *files, "--seed", str(seed), "--timing-allow-fail"], folder)
         report = json.loads((folder / "report.json").read_text())

@@ -105,8 +105,8 @@ def test_a_million_random_pairs(kind, tmp_path):
     "edit",
     [
         ("1'b0}}, sticky}", "1'b0}}, 1'b0}"),
-        ("(fine[4] || |fine[2:0])", "|fine[2:0]"),
-        (" && number[WIDE+:EXPONENT] > places", ""),
+        ("(normal[4] || |normal[2:0])", "|normal[2:0]"),
+        ("sum_3 | floor", "sum_3"),
         ("flags_5[1] || &biased", "flags_5[1]"),
     ],
     ids=["no sticky bit", "ties go down", "no subnormals", "no overflow"],

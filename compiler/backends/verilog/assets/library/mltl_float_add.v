@@ -23,11 +23,20 @@ module mltl_float_add #(
         scale = exponent == 0 ? ONE : exponent;
     endfunction
 
-    // Shifts left by `places` if that loses no bit and leaves the exponent at 1 or more.
-    function [EXPONENT+WIDE-1:0] normalise(input [EXPONENT+WIDE-1:0] number, input [EXPONENT-1:0] places);
-        if ((number[WIDE-1:0] & ~({WIDE{1'b1}} >> places)) == 0 && number[WIDE+:EXPONENT] > places)
-            normalise = {number[WIDE+:EXPONENT] - places, number[WIDE-1:0] << places};
-        else normalise = number;
+    // The bits of a significand whose distance from the top has the binary digit for 2**power set.
+    function [WIDE-1:0] places_with(input integer power);
+        integer place;
+        for (place = 0; place < WIDE; place = place + 1) places_with[WIDE-1-place] = (place >> power) % 2 == 1;
+    endfunction
+
+    // Keeps only the highest one: 00101100 is smeared to 00111111, which leaves 00100000.
+    function [WIDE-1:0] highest(input [WIDE-1:0] bits);
+        integer reach;
+        begin
+            highest = bits;
+            for (reach = 1; reach < WIDE; reach = 2 * reach) highest = highest | (highest >> reach);
+            highest = highest & ~(highest >> 1);
+        end
     endfunction
 
     // 1. Put the larger magnitude first. If either operand is a NaN or infinite, that one is.
@@ -55,19 +64,41 @@ module mltl_float_add #(
         flags_2  <= {larger[SIGN] && !cancels, special, special && (|larger[FRACTION-1:0] || cancels)};
     end
 
-    // 3. Add, and take the carry's place as the leading one's. 4 and 5. Shift the real leading one up to it.
-    reg [EXPONENT+WIDE-1:0] sum, coarse, fine;  // {exponent, significand}
+    // 3. Add. The leading one belongs in the carry's place from here on, so the exponent rises by one.
+    // `floor` marks how far it can be shifted up before the result is subnormal.
+    reg [WIDE-1:0] sum_3, sum_4, floor;
+    reg [EXPONENT-1:0] exponent_3, exponent_4, exponent_5;
     always @(posedge clk) begin
-        sum    <= {exponent + ONE, augend + (addend ^ {WIDE{subtract}}) + {{(WIDE - 1) {1'b0}}, subtract}};
-        coarse <= normalise(normalise(normalise(sum, 32), 16), 8);
-        fine   <= normalise(normalise(normalise(coarse, 4), 2), 1);
-        {flags_3, flags_4, flags_5} <= {flags_2, flags_3, flags_4};
+        sum_3      <= augend + (addend ^ {WIDE{subtract}}) + {{(WIDE - 1) {1'b0}}, subtract};
+        floor      <= {1'b1, {(WIDE - 1) {1'b0}}} >> exponent;
+        exponent_3 <= exponent + ONE;
+        flags_3    <= flags_2;
+    end
+
+    // 4. Count the leading zeros, down to the floor.
+    wire [WIDE-1:0] leading = highest(sum_3 | floor);
+    reg [SHIFT_BITS-1:0] zeros;
+    genvar digit;
+    generate
+        for (digit = 0; digit < SHIFT_BITS; digit = digit + 1) begin : count
+            localparam [WIDE-1:0] PLACES = places_with(digit);
+            always @(posedge clk) zeros[digit] <= |(leading & PLACES);
+        end
+    endgenerate
+    always @(posedge clk) {sum_4, exponent_4, flags_4} <= {sum_3, exponent_3, flags_3};
+
+    // 5. Shift them out.
+    reg [WIDE-1:0] normal;
+    always @(posedge clk) begin
+        normal     <= sum_4 << zeros;
+        exponent_5 <= exponent_4 - {{(EXPONENT - SHIFT_BITS) {1'b0}}, zeros};
+        flags_5    <= flags_4;
     end
 
     // 6. Round. A carry out of the fraction raises the exponent, at the very top to that of infinity.
-    wire [EXPONENT-1:0] biased = fine[WIDE-1] ? fine[WIDE+:EXPONENT] : 0;
-    wire round_up = fine[3] && (fine[4] || |fine[2:0]);
-    wire [SIGN-1:0] rounded = {biased, fine[WIDE-2:4]} + {{(SIGN - 1) {1'b0}}, round_up};
+    wire [EXPONENT-1:0] biased = normal[WIDE-1] ? exponent_5 : 0;
+    wire round_up = normal[3] && (normal[4] || |normal[2:0]);
+    wire [SIGN-1:0] rounded = {biased, normal[WIDE-2:4]} + {{(SIGN - 1) {1'b0}}, round_up};
     always @(posedge clk)
         if (flags_5[0]) out <= {1'b0, {(EXPONENT + 1) {1'b1}}, {(FRACTION - 1) {1'b0}}};
         else if (flags_5[1] || &biased) out <= {flags_5[2], {EXPONENT{1'b1}}, {FRACTION{1'b0}}};
