@@ -145,6 +145,16 @@ def test_the_tolerance_is_named_only_where_it_decides():
     assert "within" not in outline("x != 1.0", x=["1.0"])
 
 
+def test_choices_and_the_further_types_are_read_as_they_are_written(tmp_path):
+    (tmp_path / "a.c2po").write_text(
+        "INPUT p: bool; u: float32; k: int64; FTSPEC u < (p ? 0.1 : 1) || k < 0;"
+    )
+    (tmp_path / "a.csv").write_text("p,u,k\n1,0.3,9007199254740993\n")
+    shown = run("mltlkit", "explain", "a.c2po", "a.csv", cwd=tmp_path).stdout.splitlines()
+    readings = [line.strip() for line in shown if " = " in line]
+    assert readings == ["u = 0.3", "p ? 0.1 : 1 = 0.1", "p = true", "k = 9007199254740993"]
+
+
 def test_comments_and_line_breaks_leave_the_text():
     assert outline("p -- or else\n   || q", p="0", q="0").startswith("false at step 0: p || q\n")
 

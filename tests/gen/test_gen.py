@@ -31,7 +31,9 @@ FTSPEC
 
 
 def plan_of(formula, *categories, timeout=60, **options):
-    source = Source("t.c2po", f"INPUT p, q: bool; n: int; x, y: float; FTSPEC {formula};")
+    source = Source(
+        "t.c2po", f"INPUT p, q: bool; n: int; x, y: float; k: int64; u: float32; FTSPEC {formula};"
+    )
     specification = parse_specification(source, options=SpecOptions(**options))
     return specification, plan_tests(specification, categories or list(Category), timeout)
 
@@ -50,12 +52,18 @@ def first_cells(plan, name):
         ("n >= -40", 0, {-41, -40}),
         ("n != 7", 0, {6, 7, 8}),
         ("n == 2147483647", 0, {2**31 - 2, 2**31 - 1}),
+        ("x <= 1e20", 1e-5, {1e20, math.nextafter(1e20, math.inf)}),
+        ("k > 9007199254740992", 0, {2**53, 2**53 + 1}),
+        ("k == 9223372036854775807", 0, {2**63 - 2, 2**63 - 1}),
+        ("u < 2", 1e-5, {2 - 2**-23, 2.0}),
+        ("u <= 512", 1e-5, {512.0, 512 + 2**-14}),
+        ("u > 0", 0, {0.0, 2**-149}),
     ],
 )
 def test_edges_are_the_neighbouring_values(formula, epsilon, values):
     _, plan = plan_of(formula, Category.EDGE, float_epsilon=epsilon)
     assert plan.coverage[Category.EDGE].covered == len(values)
-    assert values <= first_cells(plan, "x" if "x" in formula else "n")
+    assert values <= first_cells(plan, next(name for name in "xnku" if name in formula))
 
 
 def test_both_ends_of_a_window():

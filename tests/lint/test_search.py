@@ -66,7 +66,9 @@ def test_a_weakened_goal_is_possible_if_the_goal_is():
 
 
 def find(text, epsilon=1e-5, timeout=60):
-    source = Source("t.c2po", f"INPUT p, q: bool; n, m: int; x, y: float; FTSPEC {text};")
+    source = Source(
+        "t.c2po", f"INPUT p, q: bool; n, m: int; x, y: float; k: int64; u: float32; FTSPEC {text};"
+    )
     return Search(epsilon, timeout).find(parse_specification(source).requirements[0].formula)
 
 
@@ -82,6 +84,12 @@ def find(text, epsilon=1e-5, timeout=60):
         "n / m == 0 && n == 5 && m == 0",
         "x pow y > 3.0",
         "sqrt(x) > 2.0 && x % 2.0 > 0.5",
+        "k == 9007199254740993 && int(k) == 1",
+        "u > 1.0 && u + 1.0 == u && u < 1e9",  # single precision
+        "int(x) == 7 && floor(x) < x && float(n) == ceil(x)",
+        "isnan(max(x, 1.0))",
+        "min(x, y) > 3.0 && norm(x, y) < 5.0 && (p ? x : y) > 3.7",
+        "sin(x) > 0.9 && log(y) < 0.0",
         "TAU == 2000000 && prev(false, p) && !p",
         "TAU < 0",
         "H[1,1] false",
@@ -102,6 +110,13 @@ def test_possible(text):
         "x > 5.0 && F[1,1] prev(0.0, x) < 3.0",
         "abs(x - y) < 1.0 && !(abs(y - x) < 2.0)",
         "n * 2 == 7",
+        "x > 1e20 && !(x >= x)",  # the tolerance only widens
+        "u > 1.0 && u < 1.0000001",
+        "int64(n) > 2147483647",
+        "max(x, y) < x",
+        "isnan(x) && int(x) != 0",
+        "(p ? 1 : 2) > 2",
+        "sin(x) > 0.5 && sin(x) < 0.25",
         "TAU == 3 && F[1,1] TAU != 4",
         "H[1,1] false && TAU > 0",
         "H[1,1] false && prev(4, n) != 4",
@@ -112,6 +127,10 @@ def test_possible(text):
 )
 def test_impossible(text):
     assert isinstance(find(text), Impossible)
+
+
+def test_a_function_that_z3_lacks_is_named_and_never_guessed():
+    assert find("sin(x) > 1.5").reason == "z3 cannot reason about float `sin`"
 
 
 def test_epsilon_zero_closes_the_gap():

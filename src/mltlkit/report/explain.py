@@ -7,6 +7,7 @@ from mltlkit.analysis.explain.claims import Claim, Fact, Reading, Remark
 from mltlkit.analysis.explain.junctions import is_link
 from mltlkit.analysis.explain.steps import Steps
 from mltlkit.common.formula import Formula, Sugar, Value
+from mltlkit.common.printer import number_text
 from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.report.wording import node_text, printable, stretch_text
 
@@ -73,7 +74,9 @@ class Outliner:
     def _reading(self, reading: Reading, fact: Fact) -> str:
         node = reading.node
         members = self._members.get(node.signal, {})
-        low, high = (members.get(value, str(value)) for value in (reading.low, reading.high))
+        low, high = (
+            members.get(value, number_text(value, node.type).lower()) for value in (reading.low, reading.high)
+        )
         values = f"= {low}" if low == high else f"is between {low} and {high}"
         where = "" if reading.steps.key == fact.steps.key else f" {steps_text(reading.steps)}"
         subject = (

@@ -13,7 +13,6 @@ from mltlkit.analysis.check.plan import Item, Plan
 from mltlkit.analysis.check.results import Finding, Result, Settings
 from mltlkit.analysis.explain.evidence import steps_with, violated_steps
 from mltlkit.common.formula import Formula
-from mltlkit.common.operators import Type
 from mltlkit.common.specification import Requirement
 from mltlkit.common.table import Table
 from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
@@ -216,7 +215,7 @@ class Content:
     def _add_points(self, series: list[dict[str, Any]], size: int) -> None:
         budget = Budget(size, len(series))
         # Booleans and ints tend to change less often than floats.
-        for index, node in sorted(self._plotted.values(), key=lambda entry: entry[1].type is Type.FLOAT):
+        for index, node in sorted(self._plotted.values(), key=lambda entry: entry[1].type.is_float):
             focus = self._explained.get(index, [])
             make = partial(points, self._numbers().column(node), self._table.ends, focus)
             series[index]["points"] = budget.fit(make, _MOST_POINTS)
