@@ -67,7 +67,7 @@ class Formula:
     type: Type
     operands: tuple["Formula", ...] = ()
     lower: int = 0
-    upper: int = 0
+    upper: int = 0  # of a moving window, its length
     value: Value = False  # of a CONSTANT
     signal: str = ""  # of a SIGNAL
     span: Span | None = None
@@ -107,6 +107,8 @@ def _result_type(op: Op, operands: tuple[Formula, ...]) -> Type:
             return Type.INT
         case Family.ARITHMETIC | Family.REDUCTION | Family.MEMORY | Family.CHOICE:
             return operands[-1].type
+        case Family.MOVING:
+            return Type.INT if op is Op.MOVING_COUNT else operands[0].type
         case Family.CONVERSION:
             return CONVERSIONS[op]
         case Family.LOGIC | Family.FUTURE | Family.PAST | Family.FOLD | Family.COUNT:
@@ -130,3 +132,7 @@ def walk(roots: Iterable[Formula]) -> Iterator[Formula]:
                 seen.add(node)
                 pending.append((node, True))
                 pending.extend((operand, False) for operand in reversed(node.operands))
+
+
+def has_moving_window(roots: Iterable[Formula]) -> bool:
+    return any(node.op.family is Family.MOVING for node in walk(roots))

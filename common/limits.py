@@ -6,6 +6,7 @@ UNBOUNDED = 2**62  # the upper bound of `[l,inf]`: no trace has this many steps
 MAX_NESTING = 1_000
 MAX_NODES = 100_000
 MAX_COUNTED_ELEMENTS = 65_535  # out of the front end's reach, where each element costs two nodes
+MAX_WINDOW_LENGTH = 1 << 24  # of a moving window; a float32 holds any count up to this exactly
 MAX_ARENA_BYTES = 1 << 30
 MAX_FPGA_MEMORY_BITS = 1 << 24
 MAX_FPGA_PIPELINE_BITS = 1 << 20

@@ -18,6 +18,7 @@ class Trait(Enum):
     PLAIN = auto()
     CONDITION = auto()  # a third operand, a bool
     CELL = auto()  # 8 bytes of state
+    WINDOWS = auto()  # the state of a moving window of b steps, and a row for every step
     SQRT = auto()  # this and the rest: the C library's maths
     POW = auto()
     FMOD = auto()

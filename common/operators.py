@@ -79,6 +79,7 @@ NUMBERS = tuple(kind for kind in Type if kind is not Type.BOOL)
 class Family(Enum):
     LEAF = auto()
     MEMORY = auto()
+    MOVING = auto()  # over its operand's last `Formula.upper` steps
     LOGIC = auto()
     FUTURE = auto()
     PAST = auto()
@@ -107,6 +108,11 @@ class Op(Enum):
     CONSTANT = ("constant", Family.LEAF, 0, 1, ())
     TAU = ("TAU", Family.LEAF, 0, 1, ())
     PREV = ("prev", Family.MEMORY, 2, 1, _ANY)
+    MOVING_SUM = ("moving_sum", Family.MOVING, 1, 1, NUMBERS)
+    MOVING_AVG = ("moving_avg", Family.MOVING, 1, 1, FLOATS)  # the front end converts integers
+    MOVING_MIN = ("moving_min", Family.MOVING, 1, 1, NUMBERS)
+    MOVING_MAX = ("moving_max", Family.MOVING, 1, 1, NUMBERS)
+    MOVING_COUNT = ("moving_count", Family.MOVING, 1, 1, _BOOL)
 
     NOT = ("!", Family.LOGIC, 1, 2, _BOOL)
     AND = ("&&", Family.LOGIC, 2, 13, _BOOL, "OR")
@@ -205,6 +211,10 @@ CONVERSIONS = {Op[f"TO_{kind.name}"]: kind for kind in NUMBERS}  # and what each
 
 def of_families(*families: Family) -> tuple[Op, ...]:
     return tuple(op for op in Op if op.family in families)
+
+
+# Their value may change from row to row though their operands' do not.
+VARYING = (Op.SIGNAL, Op.TAU, *of_families(Family.MEMORY, Family.MOVING))
 
 
 def require_rows(table: Collection[Enum], needed: Iterable[Enum], what: str) -> None:

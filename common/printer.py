@@ -127,6 +127,8 @@ class _Writer:
             yield from self._short_form(self._short[node])
         elif op.family is Family.LEAF:
             yield _constant_text(node) if op is Op.CONSTANT else node.signal or symbol
+        elif op.family is Family.MOVING:
+            yield from (f"{symbol}(", operands[0], f", {node.upper})")
         elif op.family is Family.CHOICE:
             yield from (
                 *self._operand(node, 0),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from enum import IntEnum
 from typing import Any
 
-from mltlkit.common.formula import Formula, Signal, walk
+from mltlkit.common.formula import Formula, Signal, has_moving_window, walk
 from mltlkit.common.operators import Op
 from mltlkit.common.source import Span
 
@@ -53,6 +53,11 @@ class Specification:
     defines: tuple[Define, ...] = ()
     period_ns: int | None = None  # the time between steps
     files: tuple[str, ...] = ()  # that it was read from, each after those that it includes
+
+    @property
+    def takes_spans(self) -> bool:
+        """Whether a row may cover several steps, which a moving window rules out."""
+        return not has_moving_window(requirement.formula for requirement in self.requirements)
 
     def used_signals(self) -> tuple[Signal, ...]:
         """The inputs that need a column."""

@@ -70,6 +70,11 @@ class Program:
         return tuple(map(self._signal, range(lib.mltl_signal_count(self.code))))
 
     @property
+    def takes_spans(self) -> bool:
+        """Whether a row may cover several steps, which a moving window rules out."""
+        return bool(lib.mltl_takes_spans(self.code))
+
+    @property
     def period_ns(self) -> int | None:
         """The time between steps in nanoseconds, if the specification states it."""
         return int(lib.mltl_period_ns(self.code)) or None

@@ -42,6 +42,9 @@ class Reader:
         )
         self.rows = lib.mltl_reader_rows(self.pointer)
 
+    def refuse_spans(self) -> None:
+        lib.mltl_reader_refuse_spans(self.pointer)
+
     def _keep(self, declaration: str, content: object) -> Any:
         self._borrowed.append(ffi.new(declaration, content))
         return self._borrowed[-1]

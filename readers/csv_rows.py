@@ -18,6 +18,8 @@ _BLOCK_ROWS = 4096
 
 
 class CsvRows(TraceSource):
+    takes_spans = True  # whether an `@T` row may cover several steps
+
     def __init__(self, path: str, name: str, signals: Sequence[Signal], options: ReadOptions) -> None:
         super().__init__(name, signals)
         self._path, self._options = path, options
@@ -28,6 +30,8 @@ class CsvRows(TraceSource):
         from mltlkit.monitor_c.tables import blocks_of
 
         with self._reader(self.signals, _BLOCK_ROWS) as reader:
+            if not self.takes_spans:
+                reader.refuse_spans()
             yield from blocks_of(reader, self.signals)
 
     def feed(self, engine: Engine, sink: Sink[Any], progress: Progress | None) -> None:

@@ -38,7 +38,9 @@ def open_source(
     with ExitStack() as stack:
         if _is_pipe(path) and (read_twice or options.time_column is not None):
             path = stack.enter_context(_copy_of_pipe(path))
-        yield CsvRows(path, name, signals, options)
+        rows = CsvRows(path, name, signals, options)
+        rows.takes_spans = spec.takes_spans
+        yield rows
 
 
 def _is_pipe(path: str) -> bool:

@@ -10,6 +10,7 @@ from mltlkit.common.source import Span
 from mltlkit.common.sugar import Written, spelt_out
 from mltlkit.compiler.frontend.bounds import Bounds
 from mltlkit.compiler.frontend.inputs import Inputs
+from mltlkit.compiler.frontend.moving import moving_window
 from mltlkit.compiler.frontend.numeric import conversion, reduction
 from mltlkit.compiler.frontend.operations import Operand, Operations
 from mltlkit.compiler.frontend.values import EnumValue, Literal, Value, describe
@@ -39,6 +40,10 @@ def _conversion(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) 
 
 def _reduction(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
     return reduction(op, tools.operations, arguments, span)
+
+
+def _moving(op: Op, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
+    return moving_window(op, tools.operations.converter, tools.bounds, arguments, span)
 
 
 def _short_form(sugar: Sugar, tools: Tools, arguments: Sequence[Operand], span: Span) -> Value | None:
@@ -97,6 +102,10 @@ FUNCTIONS = {
     **{
         op.symbol: Function("array, or several numbers", None, partial(_reduction, op))
         for op in of_families(Family.REDUCTION)
+    },
+    **{
+        op.symbol: Function("expression, length", 2, partial(_moving, op))
+        for op in of_families(Family.MOVING)
     },
     "atan2": Function("y, x", 2, partial(_operator, Op.ATAN2)),
     "prev": Function("first value, expression", 2, partial(_operator, Op.PREV)),

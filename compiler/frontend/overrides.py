@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import VARYING, Type
 from mltlkit.common.source import Source
 from mltlkit.common.suggestions import suggestion
 from mltlkit.compiler.frontend import syntax
@@ -63,4 +63,4 @@ class Overrides:
             it.formula if isinstance(it, EnumValue) else it for it in scalars(value, self._converter.spend)
         )
         nodes = walk(part for part in parts if isinstance(part, Formula))
-        return not any(node.op in (Op.SIGNAL, Op.TAU, Op.PREV) or node.temporal for node in nodes)
+        return not any(node.op in VARYING or node.temporal for node in nodes)

@@ -22,6 +22,8 @@ def _expression(node: Node) -> str:
         return f"input {node.signal}"
     if node.kind is Kind.CONSTANT:
         return repr(node.value).lower()
+    if node.kind.moving:
+        return f"{node.kind.word} {_edge(node.operands[0])} over {node.upper}"
     bounds = f"[{node.lower},{_bound(node.upper)}]" if node.kind.has_bounds else ""
     return " ".join((node.kind.word + bounds, *map(_edge, node.operands)))
 

@@ -64,6 +64,8 @@ def _is_well_typed(node: Node, operands: tuple[Type, ...]) -> bool:
             return node.type is Type.BOOL and operands[0] in allowed and len(set(operands)) == 1
         case Shape.TALLY:
             return node.type in allowed and operands == (node.type, Type.BOOL)
+        case Shape.COUNT:
+            return node.type is Type.INT and operands == allowed
         case Shape.SELECT:
             return node.type in allowed and operands == (Type.BOOL, node.type, node.type)
         case Shape.CONVERT:
@@ -75,6 +77,8 @@ def _is_well_typed(node: Node, operands: tuple[Type, ...]) -> bool:
 def _has_sound_bounds(node: Node) -> bool:
     if not node.kind.has_bounds:
         return node.lower == node.upper == 0
+    if node.kind.moving:
+        return node.lower == 0 < node.upper
     if node.kind is Kind.COUNT:
         return 0 <= node.lower <= node.upper <= len(node.operands)
     return 0 <= node.lower <= node.upper - (node.kind in (Kind.UNTIL, Kind.SINCE))

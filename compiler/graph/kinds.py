@@ -12,6 +12,7 @@ class Shape(Enum):
     SAME = auto()  # the operands and the node share one of `types`
     TEST = auto()  # the operands share one of `types`; the node is a bool
     TALLY = auto()  # an int and a bool; the node is an int
+    COUNT = auto()  # one bool; the node is an int
     SELECT = auto()  # a bool, then two operands that share the node's type
     CONVERT = auto()  # one operand of `types`; the node has another of them
     ATOM = auto()  # one row-wise bool; the node is a stream
@@ -20,6 +21,7 @@ class Shape(Enum):
 
 class Trait(Enum):
     REMEMBERS = auto()  # row-wise, but depends on earlier rows
+    MOVING = auto()  # a moving window, whose length is `upper`; every row must be one step
     FAULTS = auto()  # on integers, a zero divisor gives 0 and is reported
     PLATFORM = auto()  # on floats, calls the C library, whose last bit may differ between platforms
     LOOKS_AHEAD = auto()  # over the steps from `lower` to `upper` after this one
@@ -41,6 +43,12 @@ class Kind(Enum):
     CONSTANT = ("constant", Shape.LEAF, 0, _ANY)
     TAU = ("tau", Shape.LEAF, 0, (Type.INT,))
     PREV = ("prev", Shape.SAME, 2, _ANY, Trait.REMEMBERS)  # the first row's value, then what is remembered
+    # Over the operand's last `upper` steps, in the order of addition that docs/language.md fixes.
+    MOVING_SUM = ("moving_sum", Shape.SAME, 1, NUMBERS, Trait.REMEMBERS, Trait.MOVING)
+    MOVING_AVG = ("moving_avg", Shape.SAME, 1, FLOATS, Trait.REMEMBERS, Trait.MOVING)
+    MOVING_MIN = ("moving_min", Shape.SAME, 1, NUMBERS, Trait.REMEMBERS, Trait.MOVING)
+    MOVING_MAX = ("moving_max", Shape.SAME, 1, NUMBERS, Trait.REMEMBERS, Trait.MOVING)
+    MOVING_COUNT = ("moving_count", Shape.COUNT, 1, _BOOL, Trait.REMEMBERS, Trait.MOVING)
 
     AND = ("and", Shape.SAME, 2, _BOOL)
     XOR = ("xor", Shape.SAME, 2, _BOOL)
@@ -102,6 +110,7 @@ class Kind(Enum):
         self.types = types
         self.is_stream = shape in (Shape.ATOM, Shape.STREAM)
         self.remembers = Trait.REMEMBERS in traits
+        self.moving = Trait.MOVING in traits
         self.faults = Trait.FAULTS in traits
         self.platform = Trait.PLATFORM in traits
         self.looks_ahead = Trait.LOOKS_AHEAD in traits
@@ -110,4 +119,4 @@ class Kind(Enum):
     @property
     def has_bounds(self) -> bool:
         """Whether `lower` and `upper` mean anything."""
-        return self.looks_ahead or self.looks_back or self is Kind.COUNT
+        return self.looks_ahead or self.looks_back or self.moving or self is Kind.COUNT

@@ -82,6 +82,8 @@ class _Lowering(GraphBuilder):
                 return ~self.apply(_KINDS[op], operands[0], operands[0])
             case Family.MEMORY | Family.ARITHMETIC | Family.CHOICE:
                 return self.apply(_KINDS[op], *operands)
+            case Family.MOVING:
+                return self.apply(_KINDS[op], *operands, upper=formula.upper)
             case Family.REDUCTION:
                 return self._reduction(op, operands)
             case Family.CONVERSION:

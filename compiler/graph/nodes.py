@@ -8,7 +8,7 @@ Invariants, which `invariants.check` holds a graph to:
 4. A row-wise node reads only row-wise nodes. A stream reads only streams, except that an atom reads a
    row-wise bool. A root is a bool of either sort.
 5. 0 <= lower <= upper, and both are 0 in a kind without bounds. A count's upper bound is at most the number
-   of its operands. Until and since have lower < upper.
+   of its operands. Until and since have lower < upper. A moving window has lower = 0 < upper.
 6. Just the constants have a constant, of their type's size. Just the inputs name a signal, each another one.
 7. A root or a later node reads every node, except that an integer division stays for its report of a zero
    divisor.
@@ -90,7 +90,7 @@ class GraphBuilder:
         if kind.shape in (Shape.SAME, Shape.SELECT):
             result = self.type_of(operands[-1])
         else:
-            result = Type.INT if kind.shape is Shape.TALLY else Type.BOOL
+            result = Type.INT if kind.shape in (Shape.TALLY, Shape.COUNT) else Type.BOOL
         return self.add(Node(kind, result, operands, lower, upper))
 
     def constant(self, of_type: Type, value: Value) -> Ref:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from mltlkit.common.formula import Formula, walk
 from mltlkit.common.formula_tools import shape
-from mltlkit.common.operators import Op
+from mltlkit.common.operators import Family, Op
 
 
 class Facts:
@@ -17,7 +17,7 @@ class Facts:
     def __init__(self, roots: Sequence[Formula]) -> None:
         self._numbers: dict[Formula, int] = {}
         self._shapes: dict[Hashable, int] = {}
-        self._dividing: set[int] = set()
+        self._kept: set[int] = set()
         self._readers: Counter[int] = Counter()
         self._succeeded: set[int] = set()
         for node in walk(roots):
@@ -38,8 +38,8 @@ class Facts:
         return self._readers[self._number(formula) // 2] > 1
 
     def droppable(self, formula: Formula) -> bool:
-        """It has no integer division, whose faults the monitor would have had to report."""
-        return self._number(formula) // 2 not in self._dividing
+        """It has no integer division, whose faults are reported, and no moving window, which bars `@T`."""
+        return self._number(formula) // 2 not in self._kept
 
     def learn(self, formula: Formula) -> None:
         """To be called on each new node before it becomes an operand."""
@@ -62,6 +62,10 @@ class Facts:
                 number = self._shapes.setdefault(shape(node, operands), len(self._shapes))
                 self._numbers[node] = 2 * number
                 divides = node.op in (Op.DIV, Op.MOD) and node.type.is_integer
-                if divides or any(operand // 2 in self._dividing for operand in operands):
-                    self._dividing.add(number)
+                if (
+                    divides
+                    or node.op.family is Family.MOVING
+                    or any(operand // 2 in self._kept for operand in operands)
+                ):
+                    self._kept.add(number)
         return self._numbers[node]

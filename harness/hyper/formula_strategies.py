@@ -54,6 +54,7 @@ class Dialect(NamedTuple):
     unbounded: bool = False  # past operators only: no suite could replay a wait with no bound
     numbers: tuple[Type, ...] = (Type.INT, Type.FLOAT)  # that comparisons take
     functions: bool = False
+    windows: bool = False  # moving ones, which rule out `@T` rows
 
 
 _LOGIC = _operators(Family.LOGIC)
@@ -82,7 +83,12 @@ FOREIGN_DIALECTS = st.sampled_from(
 )
 # Few temporal operators, so that the many row-wise ones each get their turn.
 NUMERIC = Dialect(
-    _LOGIC * 3 + _TEMPORAL + _SETS, arithmetic=True, constants=True, numbers=NUMBERS, functions=True
+    _LOGIC * 3 + _TEMPORAL + _SETS,
+    arithmetic=True,
+    constants=True,
+    numbers=NUMBERS,
+    functions=True,
+    windows=True,
 )
 _MIXED_DIALECTS = st.builds(
     Dialect,
@@ -104,8 +110,10 @@ _MIXED_DIALECTS = st.builds(
     unbounded=st.sampled_from([False, False, True]),
     numbers=st.sampled_from([(Type.INT, Type.FLOAT), NUMBERS]),
     functions=st.booleans(),
+    windows=st.sampled_from([False, False, True]),
 )
-DIALECTS = st.integers(0, 4).flatmap(lambda way: st.just(NUMERIC) if way == 4 else _MIXED_DIALECTS)
+_NUMERIC_DIALECTS = st.sampled_from([NUMERIC, NUMERIC._replace(windows=False)])
+DIALECTS = st.integers(0, 4).flatmap(lambda way: _NUMERIC_DIALECTS if way == 4 else _MIXED_DIALECTS)
 
 
 class _Builder:
@@ -202,6 +210,8 @@ class _Builder:
             return signal(self._pick(SIGNALS[kind]), kind)
         if way <= 2:
             return self._constant(kind) if way == 1 else apply(Op.TAU)
+        if way == 3 and self._dialect.windows:
+            return self._window(kind, depth - 1)
         if way > 4 and self._dialect.functions:
             return self._function(self._pick(_FUNCTIONS[kind]), kind, depth - 1)
         op = self._pick([op for op in _ARITHMETIC if kind in op.operand_types])
@@ -212,6 +222,12 @@ class _Builder:
             varies = kind is Type.INT and not self._number(3)
             operands[1] = apply(Op.TAU) if varies else constant(self._pick([0, 1, 2, 3, 31, 33]), kind=kind)
         return apply(op, *operands)
+
+    def _window(self, kind: Type, depth: int) -> Formula:
+        ops = [op for op in _operators(Family.MOVING) if kind in op.operand_types]
+        op = self._pick(ops + [Op.MOVING_COUNT] * (kind is Type.INT))
+        operand = self._value(Type.BOOL if op is Op.MOVING_COUNT else kind, depth)
+        return apply(op, operand, upper=1 + self._draw(self._dialect.bounds))
 
     def _function(self, op: Op, kind: Type, depth: int) -> Formula:
         """One of `_FUNCTIONS[kind]`, over operands that are at most `depth` deep."""

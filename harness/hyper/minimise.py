@@ -72,7 +72,7 @@ def _simpler_nodes(node: Formula, atoms: list[Formula]) -> Iterator[Formula]:
         return
     for cut in _halvings(node.lower):
         yield replace(node, lower=node.lower - cut, upper=node.upper - cut)
-    for cut in _halvings(node.upper - node.lower):
+    for cut in _halvings(node.upper - node.lower - (node.op.family is Family.MOVING)):
         yield replace(node, upper=node.upper - cut)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import z3
 
 from mltlkit.common.formula import Formula
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import DEFAULT_FLOAT_EPSILON
 from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
 from mltlkit.harness.semantics.evaluation import Evaluation
+from mltlkit.harness.semantics.moving import JOINED_BY, joined_windows, require_single_steps
 from mltlkit.harness.semantics.rules import Truth
 from mltlkit.harness.semantics.term_steps import TermSteps
 from mltlkit.harness.semantics.term_values import SORTS, compute, known_value, literal
@@ -47,7 +48,19 @@ class Encoder(Evaluation[list[Term], TermSteps]):
             return [literal(end, Type.INT) for end in self.ends]
         if node.op is Op.PREV:
             return operands[0][:1] + operands[1][:-1]
+        if node.op.family is Family.MOVING:
+            return self._moving(node, operands[0])
         return [compute(node.op, row, self._epsilon) for row in zip(*operands, strict=True)]
+
+    def _moving(self, node: Formula, values: list[Term]) -> list[Term]:
+        require_single_steps(self.ends)
+        if node.op is Op.MOVING_COUNT:
+            values = [z3.If(as_term(bit), literal(1, Type.INT), literal(0, Type.INT)) for bit in values]
+        results = joined_windows(lambda *pair: compute(JOINED_BY[node.op], pair, 0), values, node.upper)
+        if node.op is not Op.MOVING_AVG:
+            return results
+        sizes = (literal(float(min(row + 1, node.upper)), node.type) for row in range(len(results)))
+        return [total / size for total, size in zip(results, sizes, strict=True)]
 
     def _spread(self, column: list[Term]) -> TermSteps:
         return TermSteps.of(self._starts, column, self._steps)

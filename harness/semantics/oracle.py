@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from mltlkit.common.formula import Formula, Value
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Specification
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.harness.semantics.evaluation import Evaluation
 from mltlkit.harness.semantics.known_steps import KnownSteps, StepArray
 from mltlkit.harness.semantics.known_values import DTYPES, Array, compute
+from mltlkit.harness.semantics.moving import known_window, require_single_steps
 
 
 class Oracle(Evaluation[Array, KnownSteps]):
@@ -58,6 +59,9 @@ class Oracle(Evaluation[Array, KnownSteps]):
             return self.table.ends.astype(np.int32)
         if node.op is Op.PREV:
             return np.concatenate((operands[0][:1], operands[1][:-1]))
+        if node.op.family is Family.MOVING:
+            require_single_steps(self.table.ends)
+            return known_window(node.op, operands[0], node.upper)
         return np.asarray(compute(node.op, operands, self._epsilon))
 
     def _spread(self, column: Array) -> KnownSteps:

@@ -36,6 +36,15 @@ struct mltl_monitor {
     uint32_t halt; /* the status that refuses further rows, or MLTL_OK */
 };
 
+#define MLTL_WINDOW_HEAD_BYTES 32u
+#define MLTL_COUNT_HEAD_BYTES 8u
+
+/* The state that a moving window keeps: a multiple of 8 bytes. `file` is its operand's register file. */
+MLTL_INLINE uint32_t mltl_window_bytes(uint32_t file, uint32_t length) {
+    if (file == MLTL_BOOL) return MLTL_COUNT_HEAD_BYTES + (length + 63u) / 64u * 8u;
+    return MLTL_WINDOW_HEAD_BYTES + length / 2u * (file == MLTL_INT ? 8u : 16u);
+}
+
 MLTL_INLINE void *mltl_arena_at(mltl_monitor *monitor, uint32_t offset) { return (uint8_t *)monitor + offset; }
 
 MLTL_INLINE mltl_stream *mltl_streams(mltl_monitor *monitor) { return mltl_arena_at(monitor, MLTL_MONITOR_BYTES); }

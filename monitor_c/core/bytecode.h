@@ -28,6 +28,14 @@
 #define MLTL_HAS_FLOAT32 1
 #endif
 
+/* Likewise for moving windows. */
+#if defined(MLTL_LEAN) && !defined(MLTL_WITH_WINDOWS)
+#define MLTL_HAS_WINDOWS 0
+#else
+#define MLTL_HAS_WINDOWS 1
+#endif
+#define MLTL_MAX_WINDOW_LENGTH (UINT32_C(1) << 24) /* so that a float32 holds an average's divisor exactly */
+
 /* Version 1 has the types and opcodes below these. */
 #define MLTL_VERSION_1_TYPES 3u
 #define MLTL_VERSION_1_SIGNAL_OPS 38u
@@ -38,6 +46,7 @@ typedef enum mltl_trait {
     MLTL_TRAIT_PLAIN,
     MLTL_TRAIT_CONDITION, /* a third operand, a bool, which lies above the opcode in the first field */
     MLTL_TRAIT_CELL,      /* 8 bytes of state */
+    MLTL_TRAIT_WINDOWS,   /* the state of a moving window of b steps, and a row for every step */
     MLTL_TRAIT_SQRT,      /* this and the rest: the C library's maths, under the build option MLTL_WITH_... */
     MLTL_TRAIT_POW,
     MLTL_TRAIT_FMOD,
@@ -168,6 +177,9 @@ const uint8_t *mltl_signal_record(const uint8_t *code, uint32_t index);
 
 /* Of an opcode below MLTL_SIGNAL_OPS. */
 mltl_trait mltl_trait_of(uint32_t op);
+
+/* The register file of an instruction's operand a. */
+uint32_t mltl_operand_file(uint32_t op);
 
 mltl_status mltl_validate(const uint8_t *code, size_t size);
 

@@ -190,6 +190,7 @@ static void settle(feeding *feed, const uint8_t *reports) {
 mltl_status mltl_take_rows(mltl_monitor *monitor, uint32_t rows, uint64_t steps, const mltl_listener *listener) {
     if (monitor->halt != MLTL_OK) return (mltl_status)monitor->halt;
     if (steps > MLTL_MAX_STEPS - monitor->steps) return MLTL_BAD_ARGUMENT;
+    if (MLTL_HAS_WINDOWS && steps != rows && !mltl_takes_spans(monitor->code)) return MLTL_NEEDS_SINGLE_STEPS;
     const uint32_t scratch_bytes = mltl_register_bytes(monitor, MLTL_BOOL);
     const uint8_t *code = monitor->code, *instructions = code + monitor->instructions_at;
     feeding feed;

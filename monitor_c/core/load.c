@@ -14,7 +14,10 @@ static uint32_t ring_bytes(const uint8_t *code, uint32_t stream, uint32_t block_
 
 /* What an instruction keeps from row to row: a multiple of 8 bytes, which is zero after a reset. */
 static uint64_t state_bytes(const uint8_t *instruction) {
-    switch (mltl_trait_of(mltl_field(instruction, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT)) {
+    const uint32_t op = mltl_field(instruction, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT;
+    switch (mltl_trait_of(op)) {
+    case MLTL_TRAIT_WINDOWS:
+        return MLTL_HAS_WINDOWS ? mltl_window_bytes(mltl_operand_file(op), mltl_field(instruction, MLTL_INSTRUCTION_B)) : 0;
     case MLTL_TRAIT_CELL: return sizeof(mltl_cell);
     case MLTL_TRAIT_PLAIN:
     case MLTL_TRAIT_CONDITION:

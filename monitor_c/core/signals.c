@@ -3,6 +3,7 @@
 
 #include "arithmetic.h"
 #include "loops.h"
+#include "moving.h"
 
 #if defined(MLTL_WITH_SQRT) || defined(MLTL_WITH_POW) || defined(MLTL_WITH_FMOD) || defined(MLTL_WITH_TRIG) || \
     defined(MLTL_WITH_EXP)
@@ -209,6 +210,22 @@ void mltl_evaluate_signals(mltl_monitor *monitor, const uint8_t *record, uint32_
         case MLTL_OP_CONVERT_FLOAT32_TO_INT: CONVERT(FLOAT32, SIGNED_INT, MLTL_TRUNCATE_32(a));
         case MLTL_OP_CONVERT_FLOAT32_TO_INT64: CONVERT(FLOAT32, SIGNED_INT64, MLTL_TRUNCATE_64(a));
         case MLTL_OP_CONVERT_FLOAT32_TO_FLOAT: CONVERT(FLOAT32, FLOAT, (double)a);
+
+        case MLTL_OP_MOVING_COUNT_BOOL: MOVING(BOOL, mltl_moving_count);
+        case MLTL_OP_MOVING_SUM_INT: MOVING(INT, mltl_moving_sum_int);
+        case MLTL_OP_MOVING_MIN_INT: MOVING(INT, mltl_moving_min_int);
+        case MLTL_OP_MOVING_MAX_INT: MOVING(INT, mltl_moving_max_int);
+        case MLTL_OP_MOVING_SUM_INT64: MOVING(INT64, mltl_moving_sum_int64);
+        case MLTL_OP_MOVING_MIN_INT64: MOVING(INT64, mltl_moving_min_int64);
+        case MLTL_OP_MOVING_MAX_INT64: MOVING(INT64, mltl_moving_max_int64);
+        case MLTL_OP_MOVING_SUM_FLOAT: MOVING(FLOAT, mltl_moving_sum_float);
+        case MLTL_OP_MOVING_MIN_FLOAT: MOVING(FLOAT, mltl_moving_min_float);
+        case MLTL_OP_MOVING_MAX_FLOAT: MOVING(FLOAT, mltl_moving_max_float);
+        case MLTL_OP_MOVING_AVG_FLOAT: MOVING(FLOAT, mltl_moving_avg_float);
+        case MLTL_OP_MOVING_SUM_FLOAT32: MOVING(FLOAT32, mltl_moving_sum_float32);
+        case MLTL_OP_MOVING_MIN_FLOAT32: MOVING(FLOAT32, mltl_moving_min_float32);
+        case MLTL_OP_MOVING_MAX_FLOAT32: MOVING(FLOAT32, mltl_moving_max_float32);
+        case MLTL_OP_MOVING_AVG_FLOAT32: MOVING(FLOAT32, mltl_moving_avg_float32);
 
         case MLTL_SIGNAL_OPS: break; /* the count, which the loader refuses */
         }

@@ -1,5 +1,6 @@
 /* Checks every index and size in bytecode, so that the rest of the core need check none. */
 #include "bytecode.h"
+#include "mltl_block.h"
 
 /* An opcode's row of opcodes.def, four bits to a column. */
 enum { RESULT_COLUMN, A_COLUMN, B_COLUMN, TRAIT_COLUMN };
@@ -14,6 +15,16 @@ static const uint16_t signal_ops[] = {
 static uint32_t column_of(uint32_t op, uint32_t column) { return (uint32_t)signal_ops[op] >> 4u * column & 15u; }
 
 mltl_trait mltl_trait_of(uint32_t op) { return (mltl_trait)column_of(op, TRAIT_COLUMN); }
+
+uint32_t mltl_operand_file(uint32_t op) { return MLTL_FILE_OF(column_of(op, A_COLUMN)); }
+
+bool mltl_takes_spans(const uint8_t *code) {
+    for (uint32_t i = 0; MLTL_HAS_WINDOWS && i < mltl_field(code, MLTL_INSTRUCTIONS); i++) {
+        const uint32_t op = mltl_field(mltl_record(code, MLTL_INSTRUCTIONS, i), MLTL_INSTRUCTION_OP);
+        if (mltl_trait_of(op % MLTL_OPCODE_LIMIT) == MLTL_TRAIT_WINDOWS) return false;
+    }
+    return true;
+}
 
 /* One shared copy of mltl_field: here size matters and speed does not. */
 static uint32_t field(const uint8_t *record, uint32_t index) { return mltl_field(record, index); }
@@ -131,6 +142,7 @@ static mltl_status check_trait(mltl_trait trait) {
 #else
     case MLTL_TRAIT_EXP: break;
 #endif
+    case MLTL_TRAIT_WINDOWS: return MLTL_HAS_WINDOWS ? MLTL_OK : MLTL_NEEDS_WINDOWS;
     case MLTL_TRAIT_PLAIN:
     case MLTL_TRAIT_CONDITION:
     case MLTL_TRAIT_CELL: break;
@@ -149,6 +161,10 @@ static mltl_status check_instruction(const uint8_t *code, const uint8_t *instruc
         return MLTL_MALFORMED;
     if (mltl_trait_of(op) == MLTL_TRAIT_CONDITION ? !is_register_operand(code, MLTL_BOOL, condition) : condition != 0)
         return MLTL_MALFORMED;
+    if (mltl_trait_of(op) == MLTL_TRAIT_WINDOWS) {
+        const uint32_t length = field(instruction, MLTL_INSTRUCTION_B);
+        if (length == 0 || length > MLTL_MAX_WINDOW_LENGTH) return MLTL_MALFORMED;
+    }
     if (!MLTL_HAS_INT64 && (result == MLTL_INT64 || a == MLTL_INT64)) return MLTL_NEEDS_INT64;
     if (!MLTL_HAS_FLOAT32 && (result == MLTL_FLOAT32 || a == MLTL_FLOAT32)) return MLTL_NEEDS_FLOAT32;
     return check_trait(mltl_trait_of(op));

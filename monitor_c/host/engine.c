@@ -61,6 +61,7 @@ mltl_engine *mltl_engine_new(const uint8_t *code, size_t size, uint32_t block_ro
         mltl_load(&engine->monitor, engine->arena, bytes, code, size, block_rows) == MLTL_OK &&
         describe_signals(engine, code) && attach_host(engine, code)) {
         engine->block_rows = block_rows;
+        engine->takes_spans = mltl_takes_spans(code);
         return engine;
     }
     mltl_engine_free(engine);
@@ -148,6 +149,7 @@ mltl_status mltl_engine_feed(mltl_engine *engine, const mltl_rows *rows, size_t 
 mltl_status mltl_engine_drain(mltl_engine *engine, mltl_reader *reader, mltl_reading *state,
                               mltl_batch_fn sink, void *context) {
     mltl_status status = MLTL_OK;
+    if (!engine->takes_spans) mltl_reader_refuse_spans(reader);
     while (status == MLTL_OK && (*state = mltl_reader_next(reader, MLTL_MAX_STEPS)) == MLTL_READ_READY)
         status = mltl_engine_feed(engine, mltl_reader_rows(reader), 0, sink, context);
     return status;

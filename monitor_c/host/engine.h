@@ -8,6 +8,7 @@
 typedef struct mltl_engine {
     mltl_monitor *monitor;
     uint32_t block_rows;
+    bool takes_spans;
     uint32_t signal_count;
     mltl_signal *signals;
     mltl_member *members;

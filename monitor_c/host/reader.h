@@ -34,6 +34,9 @@ mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint3
                              const mltl_member *members, bool hold, uint32_t block_rows);
 void mltl_reader_free(mltl_reader *reader);
 
+/* From now on, an `@T` row that covers several steps is an error: a moving window cannot take one. */
+void mltl_reader_refuse_spans(mltl_reader *reader);
+
 /* For a new or hungry reader: room for MLTL_READ_BYTES, then how many were put there. 0 ends the trace. */
 char *mltl_reader_space(mltl_reader *reader);
 void mltl_reader_supply(mltl_reader *reader, size_t bytes);

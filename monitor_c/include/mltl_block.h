@@ -54,6 +54,9 @@ mltl_status mltl_feed(mltl_monitor *monitor, uint32_t rows, mltl_batch_fn sink, 
 /* Takes the first cell of the columns as one row that holds on the next `steps` steps. */
 mltl_status mltl_feed_span(mltl_monitor *monitor, uint64_t steps, mltl_batch_fn sink, void *context);
 
+/* Whether valid bytecode takes a row of several steps. It does unless it has a moving window. */
+bool mltl_takes_spans(const uint8_t *code);
+
 /* mltl_finish, in batches. */
 mltl_status mltl_feed_end(mltl_monitor *monitor, mltl_batch_fn sink, void *context);
 

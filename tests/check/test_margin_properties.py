@@ -7,7 +7,7 @@ import pytest
 
 from mltlkit.analysis.margins import least
 from mltlkit.analysis.margins.evaluation import margin_curve
-from mltlkit.common.formula import Signal, apply, signal
+from mltlkit.common.formula import Signal, apply, has_moving_window, signal
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
@@ -51,7 +51,8 @@ def random_table(rng, widths):
 def test_margins_are_a_naive_evaluators_and_have_the_verdicts_signs(widths, monkeypatch):
     finite = causes = 0
     for rng in seeded("margins", widths, count=350):
-        formula, table = random_formula(rng), random_table(rng, widths)
+        formula = random_formula(rng)
+        table = random_table(rng, [1] if has_moving_window([formula]) else widths)
         oracle = Oracle(table, 0, in_order=False)
         expected = naive_margins.margins(formula, oracle.value, table.steps)
         assert margin_curve(formula, table, 0).spread(table.steps).tolist() == expected

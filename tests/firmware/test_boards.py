@@ -160,3 +160,12 @@ def test_the_work_bound_holds_on_the_rocket(board):
     assert_bound_holds(
         board, spec, read_table(outside("conformance/flight/rocket.csv"), spec.used_signals()).columns
     )
+
+
+@pytest.mark.parametrize("window", ["moving_sum", "moving_avg", "moving_min", "moving_count"])
+def test_the_work_bound_holds_on_moving_windows_of_any_length(board, window):
+    values = [0.0, 5e-324, 3e-310, 0.7, 1 + 2**-52, -1.0, -2.5, 41.3, 1.7e30, -0.7]
+    columns = {"x": values * 30, "n": list(range(300))}
+    for operand in ["x > 0.0"] if window == "moving_count" else ["x", "int64(n)"]:
+        terms = [f"{window}({operand}, {length}) < 1" for length in (2, 3, 4, 5, 6, 7, 33, 200)]
+        assert assert_bound_holds(board, specification(" && ".join(terms)), columns) < 5

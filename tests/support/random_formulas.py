@@ -134,8 +134,18 @@ def _choice(source, op, kind, operand):
     return apply(op, operand(Type.BOOL), operand(), operand())
 
 
+def _moving(source, op, kind, operand):
+    return apply(op, operand(), upper=min(1 + source.rng.choice(source.bounds), 1000))
+
+
 # By operator or by family. Each gets the source, the operator, its operand type and a maker of operands.
-_BUILDERS = {Family.COUNT: _counting, Op.PREV: _previous, Op.POW: _power, Op.SELECT: _choice}
+_BUILDERS = {
+    Family.COUNT: _counting,
+    Family.MOVING: _moving,
+    Op.PREV: _previous,
+    Op.POW: _power,
+    Op.SELECT: _choice,
+}
 
 
 def _builder(op):

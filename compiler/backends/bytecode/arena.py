@@ -4,6 +4,8 @@ from typing import assert_never
 
 from mltlkit.common.image import Image, Instruction
 from mltlkit.common.opcodes import Trait
+from mltlkit.common.operators import Type
+from mltlkit.compiler.graph.nodes import Graph, Node
 
 MONITOR_BYTES = 72 + 2 * 8  # its state and two scratch buffers
 STREAM_STATE_BYTES = 56
@@ -14,9 +16,22 @@ def stream_bytes(backlog: int) -> int:
     return STREAM_STATE_BYTES + (backlog // 64 + 1) * 8
 
 
+def window_bytes(operand: Type, length: int) -> int:
+    """A head, then a bit for each step of a count, or two banks of half the length."""
+    return 8 + -(-length // 64) * 8 if operand is Type.BOOL else 32 + length // 2 * 2 * operand.size
+
+
+def node_window_bytes(graph: Graph, node: Node) -> int:
+    return window_bytes(graph.operand_types(node)[0], node.upper) if node.kind.moving else 0
+
+
 def state_bytes(instruction: Instruction) -> int:
     """What an instruction keeps from row to row."""
     match instruction.opcode.trait:
+        case Trait.WINDOWS:
+            return window_bytes(
+                instruction.opcode.operands[0], int.from_bytes(instruction.constant, "little")
+            )
         case Trait.CELL:
             return CELL_BYTES
         case Trait.PLAIN | Trait.CONDITION | Trait.SQRT | Trait.POW | Trait.FMOD | Trait.TRIG | Trait.EXP:

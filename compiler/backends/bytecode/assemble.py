@@ -7,7 +7,7 @@ from mltlkit.common.image import Image, Input, Instruction, Output, Stream
 from mltlkit.common.limits import MAX_ARENA_BYTES, MAX_BOUND, UNBOUNDED
 from mltlkit.common.opcodes import OPCODES
 from mltlkit.common.specification import Role, Specification
-from mltlkit.compiler.backends.bytecode.arena import arena_bytes
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes, node_window_bytes
 from mltlkit.compiler.backends.bytecode.buffers import BURST_ROOM, backlogs, lags
 from mltlkit.compiler.backends.bytecode.registers import allocate
 from mltlkit.compiler.backends.bytecode.selection import opcode_for
@@ -41,7 +41,8 @@ def assemble(specification: Specification, graph: Graph, options: Options) -> Im
             place[index] = len(streams)
             streams.append(Stream(opcode_for(graph, node), operands, node.lower, node.upper, backlog[index]))
         elif node.kind is not Kind.INPUT:
-            instructions.append(Instruction(opcode_for(graph, node), place[index], operands, node.constant))
+            number = node.upper.to_bytes(4, "little") if node.kind.moving else node.constant
+            instructions.append(Instruction(opcode_for(graph, node), place[index], operands, number))
     for written, root in zip(specification.requirements, graph.roots, strict=True):
         shown = written if options.aux else replace(written, name="", role=Role.PLAIN)
         contract = "" if shown.role is Role.PLAIN else shown.name
@@ -59,6 +60,13 @@ def assemble(specification: Specification, graph: Graph, options: Options) -> Im
         specification.float_epsilon,
         specification.period_ns,
     )
+    windows = [node_window_bytes(graph, node) for node in graph.nodes]
+    if 8 * sum(windows) > sum(backlog) and arena_bytes(image) > MAX_ARENA_BYTES:
+        raise CompileError.at(
+            graph.spans[windows.index(max(windows))],
+            f"this window would keep {max(windows):,} bytes, in an arena of {arena_bytes(image):,}; "
+            f"the limit is {MAX_ARENA_BYTES:,}",
+        )
     if stream_nodes:
         largest = max(stream_nodes, key=backlog.__getitem__)
         if backlog[largest] > MAX_BOUND or arena_bytes(image) > MAX_ARENA_BYTES:

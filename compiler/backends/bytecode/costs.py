@@ -2,7 +2,7 @@
 
 from mltlkit.common.bytecode import encode
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.backends.bytecode.arena import arena_bytes, stream_bytes
+from mltlkit.compiler.backends.bytecode.arena import arena_bytes, node_window_bytes, stream_bytes
 from mltlkit.compiler.backends.bytecode.assemble import assemble
 from mltlkit.compiler.backends.bytecode.buffers import backlogs
 from mltlkit.compiler.backends.bytecode.work import step_instructions
@@ -24,4 +24,10 @@ def bytecode_costs(specification: Specification, graph: Graph, options: Options)
         ),
     ]
     nodes = zip(graph.nodes, backlogs(graph), strict=True)
-    return Costs(figures, [stream_bytes(backlog) if node.is_stream else 0 for node, backlog in nodes])
+    return Costs(
+        figures,
+        [
+            stream_bytes(backlog) if node.is_stream else node_window_bytes(graph, node)
+            for node, backlog in nodes
+        ],
+    )

@@ -46,7 +46,7 @@ def _input(signal: Signal) -> str:
 def _instruction(instruction: Instruction) -> str:
     opcode = instruction.opcode
     assert opcode.result
-    if instruction.constant:
+    if instruction.constant and not instruction.operands:
         value = repr(opcode.result.unpack(instruction.constant)).lower()
     else:
         operands = (
@@ -54,6 +54,8 @@ def _instruction(instruction: Instruction) -> str:
             for kind, each in zip(opcode.operands, instruction.operands, strict=True)
         )
         value = " ".join((_mnemonic(opcode), *operands))
+        if instruction.constant:
+            value += f" over {int.from_bytes(instruction.constant, 'little')}"
     return f"{_letter(opcode.result)}{instruction.result} = {value}"
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from textwrap import fill
 
 from mltlkit.common.bytecode import encode
-from mltlkit.common.opcodes import MATHS, c_sources
+from mltlkit.common.opcodes import MATHS, Trait, c_sources
 from mltlkit.common.operators import Type
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
@@ -52,4 +52,8 @@ def core_flags(graph: Graph) -> str:
     """The optional parts of the core that this graph's bytecode needs."""
     traits = {opcode_for(graph, node).trait for node in graph.nodes if node.kind is not Kind.INPUT}
     used = traits | {node.type for node in graph.nodes}
-    return " ".join(f"-DMLTL_WITH_{part.name}" for part in (*MATHS, Type.INT64, Type.FLOAT32) if part in used)
+    return " ".join(
+        f"-DMLTL_WITH_{part.name}"
+        for part in (*MATHS, Trait.WINDOWS, Type.INT64, Type.FLOAT32)
+        if part in used
+    )

@@ -95,7 +95,14 @@ class Booleanizer:
                 raise CompileError.at(node.span, "R2U2's monitor has no `?:` between numbers")
             case Family.CONVERSION if node.type is node.operands[0].type:
                 return operands[0]
-            case Family.PREDICATE | Family.REDUCTION | Family.CONVERSION | Family.FUTURE | Family.PAST:
+            case (
+                Family.PREDICATE
+                | Family.REDUCTION
+                | Family.CONVERSION
+                | Family.MOVING
+                | Family.FUTURE
+                | Family.PAST
+            ):
                 raise CompileError.at(node.span, f"R2U2's monitor has no `{op.symbol}`")
             case unknown:
                 assert_never(unknown)

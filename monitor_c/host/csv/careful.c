@@ -81,6 +81,8 @@ static mltl_text find_stamp(const mltl_reader *reader, const char *at, const cha
     return stamp;
 }
 
+void mltl_reader_refuse_spans(mltl_reader *reader) { reader->refuses_spans = true; }
+
 static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *last_step) {
     size_t at = 1;
     for (*last_step = 0; at < stamp.length && mltl_is_digit(stamp.text[at]); at++)
@@ -99,6 +101,10 @@ static mltl_reading parse_stamp(mltl_reader *reader, mltl_text stamp, uint64_t *
                          "@%" PRIu64 " goes back in time: the row above ends at step %" PRIu64
                          ", and @T must increase",
                          *last_step, reader->steps - 1);
+    if (reader->refuses_spans && *last_step > reader->steps)
+        return mltl_fail(reader, reader->line,
+                         "%s makes one row of several steps, but a moving window needs a row for every step",
+                         mltl_show(stamp).text);
     return MLTL_READ_READY;
 }
 

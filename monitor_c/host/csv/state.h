@@ -64,6 +64,7 @@ struct mltl_reader {
     mltl_names wanted;       /* the headings of the signals that bind by name, sorted */
     mltl_names member_names; /* of all the enums, sorted */
     bool hold;
+    bool refuses_spans;
 
     char *buffer;
     const char *at; /* the start of line number `line` */

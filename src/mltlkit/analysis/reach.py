@@ -13,7 +13,7 @@ SHORT_WIDTH = 6
 class Reach(NamedTuple):
     """`back` and `ahead` are at most UNBOUNDED."""
 
-    back: int  # `prev` included
+    back: int  # `prev` and moving windows included
     ahead: int
     memory: int  # the deepest nesting of `prev`
 
@@ -27,6 +27,8 @@ def reach(root: Formula, endless_width: int = UNBOUNDED) -> Reach:
         upper = node.lower + endless_width if node.upper == UNBOUNDED else node.upper
         if node.op is Op.PREV:
             back, memory = back + 1, memory + 1
+        elif node.op.family is Family.MOVING:
+            back += node.upper - 1
         elif node.op.family is Family.PAST:
             back += upper
         elif node.op.family is Family.FUTURE:

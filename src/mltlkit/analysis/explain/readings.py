@@ -8,7 +8,7 @@ from mltlkit.analysis.explain.claims import Fact, Reading
 from mltlkit.analysis.explain.evidence import Evidence
 from mltlkit.analysis.explain.steps import Steps, expand
 from mltlkit.common.formula import Formula
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import Family, Op, Type
 
 _EXACT = {Op.EQ: operator.eq, Op.NE: operator.ne, Op.LE: operator.le, Op.GE: operator.ge}
 
@@ -25,9 +25,18 @@ def readings(evidence: Evidence, fact: Fact) -> list[Reading]:
         if not steps or (node, rows_back) in seen:
             continue
         seen.add((node, rows_back))
-        if node.name or node.op in (Op.SIGNAL, Op.TAU) or (node in sides and not _is_literal(node)):
+        moving = node.op.family is Family.MOVING
+        if moving or node.name or node.op in (Op.SIGNAL, Op.TAU) or (node in sides and not _is_literal(node)):
             found.setdefault((node.signal or node.name or node, rows_back), _read(evidence, node, steps))
-        if node.op is Op.PREV:
+        if moving:
+            inside = Steps.covering(np.maximum(steps.firsts - node.upper + 1, 0), steps.lasts)
+            if node.op is Op.MOVING_COUNT:
+                counted = evidence.where(node.operands[0], True) & inside
+                if counted:
+                    found[node.operands[0], -node.upper] = Reading(node.operands[0], counted, True, True)
+            else:
+                pending.append((node.operands[0], rows_back + node.upper - 1, inside))
+        elif node.op is Op.PREV:
             pending.append((node.operands[1], rows_back + 1, evidence.a_row_earlier(steps)))
         else:
             pending += [(operand, rows_back, steps) for operand in reversed(node.operands)]

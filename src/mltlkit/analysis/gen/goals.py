@@ -10,7 +10,7 @@ from mltlkit.analysis.solving.formulas import conjunction, negated
 from mltlkit.analysis.solving.naming import obligations, text_of, title_of
 from mltlkit.common.formula import Formula, apply, constant, signal, walk
 from mltlkit.common.formula_tools import substituted
-from mltlkit.common.limits import MAX_BOUND, UNBOUNDED
+from mltlkit.common.limits import MAX_BOUND, MAX_WINDOW_LENGTH, UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.specification import Requirement, Specification
 
@@ -79,6 +79,15 @@ def moved_intervals(node: Formula) -> Iterator[tuple[str, Formula]]:
         yield f"offset {upper + 1}, just outside", replace(node, upper=upper + 1, name="")
 
 
+def moved_lengths(node: Formula) -> Iterator[tuple[str, Formula]]:
+    """A moving window with one step more or less, and a description of that step."""
+    length = node.upper
+    if length > 1:
+        yield f"offset {length - 1}, just inside", replace(node, upper=length - 1, name="")
+    if length < MAX_WINDOW_LENGTH:
+        yield f"offset {length}, just outside", replace(node, upper=length + 1, name="")
+
+
 def _flipped(root: Formula, condition: Formula, when: Formula) -> Formula:
     return substituted(root, condition, apply(Op.XOR, condition, when))
 
@@ -93,6 +102,10 @@ def _condition(root: Formula, node: Formula) -> Iterator[tuple[str, Formula]]:
 def _edge(root: Formula, node: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
     if node.op.temporal:
         for step, moved in moved_intervals(node):
+            claim = f"{step} the window of `{text_of(node)}`, would change it"
+            yield claim, differing(root, substituted(root, node, moved))
+    elif node.op.family is Family.MOVING:
+        for step, moved in moved_lengths(node):
             claim = f"{step} the window of `{text_of(node)}`, would change it"
             yield claim, differing(root, substituted(root, node, moved))
     elif node.op.family is Family.COMPARISON:

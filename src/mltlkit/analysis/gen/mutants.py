@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from mltlkit.analysis.gen.goals import Category, is_condition, moved_intervals
+from mltlkit.analysis.gen.goals import Category, is_condition, moved_intervals, moved_lengths
 from mltlkit.analysis.solving.formulas import negated
 from mltlkit.analysis.solving.naming import text_of
 from mltlkit.common.formula import Formula, Sugar, apply, constant, walk
 from mltlkit.common.formula_tools import substituted
-from mltlkit.common.operators import Family, Op, Type
+from mltlkit.common.operators import Family, Op, Type, of_families
 from mltlkit.common.sugar import Written, as_written, spelt_out
 
 _DROPPABLE = (Op.NOT, Op.NEG, Op.ABS, Op.SQRT, Op.BIT_NOT, Op.PREV, Op.FLOOR, Op.CEIL)
@@ -49,7 +49,10 @@ def _restructured(node: Formula) -> Iterator[Formula]:
     if node.op is Op.SELECT:
         condition, if_true, if_false = node.operands
         yield from (if_true, if_false, replace(node, operands=(condition, if_false, if_true)))
-    if node.op.family is not Family.COMPARISON:
+    if node.op.family is Family.MOVING:
+        kin = (op for op in of_families(Family.MOVING) if node.operands[0].type in op.operand_types)
+        yield from (replace(node, op=op) for op in kin if op is not node.op)
+    elif node.op.family is not Family.COMPARISON:
         yield from _with_kin(node)
 
 
@@ -70,6 +73,8 @@ def _other_short_forms(node: Formula, written: Written) -> Iterator[Formula]:
 def _nudged(node: Formula) -> Iterator[Formula]:
     if node.op.temporal:
         yield from (moved for _, moved in moved_intervals(node))
+    elif node.op.family is Family.MOVING:
+        yield from (moved for _, moved in moved_lengths(node))
     elif node.op.family is Family.COMPARISON:
         yield from _with_kin(node)
     for position, operand in enumerate(node.operands):

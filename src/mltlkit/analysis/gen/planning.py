@@ -73,7 +73,9 @@ def plan_tests(
     if len(requirements) > MAX_REQUIREMENTS:
         raise Error(f"error: gen takes up to {MAX_REQUIREMENTS} requirements; split the file")
     specification = replace(specification, requirements=requirements)
-    planner = _Planner(specification, Search(specification.float_epsilon, timeout), categories)
+    planner = _Planner(
+        specification, Search(specification.float_epsilon, timeout, specification.takes_spans), categories
+    )
     for category in planner.plan.coverage:
         for goal in progress(list(goals(specification, category)), category.value):
             planner.cover(goal)

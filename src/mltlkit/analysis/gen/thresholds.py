@@ -7,7 +7,7 @@ import numpy as np
 
 from mltlkit.analysis.solving.formulas import conjunction, negated
 from mltlkit.common.formula import Formula, apply, constant, walk
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import VARYING, Op, Type
 from mltlkit.common.printer import number_text
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.known_values import compute
@@ -62,7 +62,7 @@ def edges(comparison: Formula, epsilon: float) -> Iterator[tuple[str, Formula]]:
 
 
 def _known(side: Formula) -> float | None:
-    if any(node.op in (Op.SIGNAL, Op.TAU, Op.PREV) for node in walk([side])):
+    if any(node.op in VARYING for node in walk([side])):
         return None
     return Oracle(Table({}, np.arange(1)), 0).value(side, 0)
 

@@ -14,9 +14,10 @@ import z3
 from mltlkit.analysis.reach import reach
 from mltlkit.analysis.solving.budget import Budget, GaveUp
 from mltlkit.analysis.solving.formulas import conjunction, independent_groups, inputs_of
+from mltlkit.analysis.solving.moving import SHORT, with_windows_cut
 from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
 from mltlkit.common.formula import Formula, signal
-from mltlkit.common.operators import Op, Type
+from mltlkit.common.operators import Family, Op, Type
 from mltlkit.harness.semantics.bits import Term, all_of, as_term, negation
 
 _QUICK_EFFORT = 1_000_000  # in z3's own units of work: a fraction of a second
@@ -36,7 +37,7 @@ def refutes(question: Question, window: Window, budget: Budget) -> bool:
             _RowCheck({atom: meanings[atom] for atom in group}, question.epsilon, budget)
             for group in independent_groups(meanings, map(inputs_of, meanings.values()))
         ]
-        for meanings in (_without_arithmetic(encoder.atoms), {atom: atom for atom in encoder.atoms})
+        for meanings in (_without_arithmetic(encoder.atoms), _with_short_windows(encoder.atoms))
     ]
     while budget.satisfiable(solver):
         model = solver.model()
@@ -47,6 +48,10 @@ def refutes(question: Question, window: Window, budget: Budget) -> bool:
         else:
             return False
     return True
+
+
+def _with_short_windows(atoms: list[Formula]) -> dict[Formula, Formula]:
+    return dict(zip(atoms, with_windows_cut(atoms, 1), strict=True))
 
 
 def _without_arithmetic(atoms: list[Formula]) -> dict[Formula, Formula]:
@@ -61,7 +66,7 @@ def _without_arithmetic(atoms: list[Formula]) -> dict[Formula, Formula]:
 
 
 class _AbstractEncoder(WindowEncoder):
-    """A number that depends on an input has an empty column."""
+    """A number that depends on an input, or on a long moving window, has an empty column."""
 
     def __init__(self, question: Question, window: Window) -> None:
         super().__init__(question, window)
@@ -69,6 +74,8 @@ class _AbstractEncoder(WindowEncoder):
 
     def _compute(self, node: Formula, operands: Sequence[list[Term]]) -> list[Term]:
         if node.op is Op.SIGNAL and node.type is not Type.BOOL:
+            return []
+        if node.op.family is Family.MOVING and node.upper > SHORT:
             return []
         if all(operands):
             return super()._compute(node, operands)
@@ -80,12 +87,12 @@ class _AbstractEncoder(WindowEncoder):
 
 
 class _RowCheck:
-    """What some atoms can be on one row. Only the first rows differ, where `prev` has no past."""
+    """What atoms can be on one row. Only the first rows differ, where `prev` or a window has no past."""
 
     def __init__(self, meanings: dict[Formula, Formula], epsilon: float, budget: Budget) -> None:
         self._meanings, self._budget = meanings, budget
         together = conjunction(*meanings.values())
-        self._memory = reach(together).memory
+        self._memory = reach(together).back
         self._exact = WindowEncoder(
             Question(together, epsilon, budget), Window(range(self._memory + 1), True)
         )

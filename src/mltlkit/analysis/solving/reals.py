@@ -6,12 +6,13 @@ Nothing here is trusted: the oracle checks each trace, and a failure to find one
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import z3
 
 from mltlkit.analysis.solving.budget import Budget, GaveUp
+from mltlkit.analysis.solving.moving import EXTREMES, extremes, sums
 from mltlkit.analysis.solving.windows import ORIGIN, Question, Window, WindowEncoder
 from mltlkit.common import tolerance
 from mltlkit.common.formula import Formula, Value
@@ -20,6 +21,7 @@ from mltlkit.common.table import Table
 from mltlkit.harness.semantics import known_values
 from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
 from mltlkit.harness.semantics.known_values import PLAIN_ARITHMETIC
+from mltlkit.harness.semantics.moving import joined_windows
 from mltlkit.harness.semantics.term_values import OUTSIDE_Z3, SORTS, known_value, literal
 
 # Wishes are given up from the first rank to the last, and only those that stand in the way.
@@ -93,6 +95,8 @@ class _Margins:
 class _RealEncoder(WindowEncoder):
     """A float is a real term, or a Python float where it is known."""
 
+    _most_added_rows = 300
+
     def __init__(self, question: Question, window: Window) -> None:
         super().__init__(question, window)
         self.facts: list[Term] = []
@@ -116,7 +120,8 @@ class _RealEncoder(WindowEncoder):
         if node.op is Op.CONSTANT and node.type.is_float:
             return [float(node.value)] * len(self.ends)
         takes_floats = bool(node.operands) and node.operands[-1].type.is_float
-        if node.op is Op.PREV or not (takes_floats or (node.operands and node.type.is_float)):
+        remembers = node.op.family in (Family.MEMORY, Family.MOVING)
+        if remembers or not (takes_floats or (node.operands and node.type.is_float)):
             column = super()._compute(node, operands)
             if node.op is Op.SIGNAL and node.type.is_integer:
                 self.wishes.append((_LOOKS, all_of(z3.ULT(cell, 16) for cell in column)))
@@ -126,6 +131,18 @@ class _RealEncoder(WindowEncoder):
         if margins.clear:
             self.wishes += [(_LOOKS, all_of(margins.clear)), (_ROUNDING, all_of(margins.safe))]
         return column
+
+    def _moving(self, node: Formula, values: list[Term]) -> list[Term]:
+        if not node.type.is_float:
+            return super()._moving(node, values)
+        reals, length = list(map(_real, values)), node.upper
+        if node.op in EXTREMES:
+            choose = partial(self._arithmetic, EXTREMES[node.op])
+            if len(self.ends) == self.question.steps:
+                return joined_windows(choose, reals, length)
+            return list(extremes(choose, reals, self.ends, length))
+        totals = zip(sums(reals, self.ends, length), self.ends, strict=True)
+        return [total / min(end + 1, length) if node.op is Op.MOVING_AVG else total for total, end in totals]
 
     def _on_row(self, node: Formula, row: Sequence[Term], margins: _Margins) -> Term:
         """An operator that takes or gives floats."""

@@ -13,13 +13,14 @@ from mltlkit.analysis.solving.abstraction import refutes
 from mltlkit.analysis.solving.budget import Budget, GaveUp, within_memory
 from mltlkit.analysis.solving.formulas import normalised
 from mltlkit.analysis.solving.guesses import guess
+from mltlkit.analysis.solving.moving import with_history
 from mltlkit.analysis.solving.reals import propose
 from mltlkit.analysis.solving.shortening import periodic, weakened, without_endless_duals
 from mltlkit.analysis.solving.windows import Question, Window, WindowEncoder
 from mltlkit.common.formula import Formula, constant
 from mltlkit.common.formula_tools import rewritten
 from mltlkit.common.limits import UNBOUNDED
-from mltlkit.common.operators import Family
+from mltlkit.common.operators import Family, Op
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.harness.semantics.term_values import OUTSIDE_Z3
@@ -54,6 +55,7 @@ Answer = Witness | Impossible | Unknown
 class Search(NamedTuple):
     float_epsilon: float
     timeout: float = DEFAULT_TIMEOUT  # seconds for each question
+    takes_spans: bool = True  # whether a witness may have `@T` rows
     deadline: float = math.inf  # on time.monotonic(), for all questions together
 
     def find(self, goal: Formula) -> Answer:
@@ -90,7 +92,7 @@ class Search(NamedTuple):
 
     def _question(self, goal: Formula) -> Question:
         seconds = min(self.timeout, self.deadline - time.monotonic())
-        return Question(normalised(goal), self.float_epsilon, Budget(seconds))
+        return Question(normalised(goal), self.float_epsilon, Budget(seconds), takes_spans=self.takes_spans)
 
 
 def _glance(question: Question) -> Witness | None:
@@ -121,11 +123,16 @@ def _refuted(question: Question, share: float) -> bool:
 def _decide(question: Question) -> Answer:
     if witness := _confirmed(question, guess(question)):
         return witness
-    if question.steps > _LONG:
+    if question.steps > _LONG or any(node.upper > _PERIOD for node in question.moving):
         weaker = question.about(weakened(question.goal, _PERIOD))
-        if weaker.steps <= question.steps // 2 and _refuted(weaker, 0.3):
+        if (question.moving or weaker.steps <= question.steps // 2) and _refuted(weaker, 0.3):
             return Impossible()
-    if _refuted(question, 0.6):
+    if _refuted(
+        question.about(normalised(with_history(question.goal, question.epsilon)))
+        if question.moving
+        else question,
+        0.6,
+    ):
         return Impossible()
     windows = question.full_windows()
     if witness := _proposed(question, windows, 0.5):
@@ -145,7 +152,10 @@ def _decide(question: Question) -> Answer:
 def _unknown_functions(question: Question) -> str:
     """Why an exact model failed the oracle: z3 gave these functions values that they do not have."""
     used = {node.op for node in question.nodes if node.type.is_float}
-    return f"z3 cannot reason about float {' and '.join(f'`{op.symbol}`' for op in OUTSIDE_Z3 if op in used)}"
+    names = [f"`{op.symbol}`" for op in (*OUTSIDE_Z3, Op.MOVING_SUM, Op.MOVING_AVG) if op in used]
+    if not names:
+        return "the trace that z3 found is too long to check"
+    return f"z3 cannot reason about float {' and '.join(names)}"
 
 
 def _decide_endless(question: Question) -> Answer:
@@ -153,7 +163,9 @@ def _decide_endless(question: Question) -> Answer:
     plain = None
     for width in _ENDLESS_WIDTHS:
         with suppress(GaveUp):
-            short = Question(question.goal, question.epsilon, question.budget.share(0.4), width)
+            short = Question(
+                question.goal, question.epsilon, question.budget.share(0.4), width, question.takes_spans
+            )
             if isinstance(answer := _decide(short), Witness):
                 return answer
         with suppress(GaveUp):
@@ -200,6 +212,10 @@ def _solved_exactly(question: Question, window: Window, budget: Budget) -> Table
 def _confirmed(question: Question, table: Table | None) -> Witness | None:
     if table is None:
         return None
+    if table.rows < table.steps and not question.takes_spans:
+        if table.steps > _MAX_PLAIN_ROWS or table.steps * len(question.nodes) > _MAX_PLAIN_CELLS:
+            return None
+        table = _step_by_step(table, 0)
     # A wait with no bound may be decided only by the end of a trace. The bounded windows must still be whole.
     finish = Family.FUTURE in question.endless_tenses
     step = Oracle(table, question.epsilon, finish=finish).truth(question.goal).true.first()
@@ -213,11 +229,16 @@ def _needs_no_long_rows(question: Question, table: Table) -> bool:
     if table.rows == table.steps or not question.reads_clock or not _fits_in_memory(question):
         return True
     skipped = max(table.steps - question.steps, 0)
-    ends = np.arange(max(skipped - 1, 0), table.steps)
-    rows = table.ends.searchsorted(ends)
-    plain = Table({name: column[rows] for name, column in table.columns.items()}, ends)
+    plain = _step_by_step(table, max(skipped - 1, 0))
     true = Oracle(plain, question.epsilon).truth(question.goal).true
     return true.holds(skipped + question.reach.back) if skipped else true.first() is not None
+
+
+def _step_by_step(table: Table, first: int) -> Table:
+    """With one row up to step `first`, and one for each step after it."""
+    ends = np.arange(first, table.steps)
+    rows = table.ends.searchsorted(ends)
+    return Table({name: column[rows] for name, column in table.columns.items()}, ends)
 
 
 def _fits_in_memory(question: Question) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from mltlkit.analysis.solving.formulas import negated
+from mltlkit.analysis.solving.moving import with_windows_cut
 from mltlkit.common.formula import Formula, apply, signal
 from mltlkit.common.formula_tools import Rule, interned, rebuilt, rewritten
 from mltlkit.common.limits import UNBOUNDED
@@ -50,12 +51,13 @@ def weakened(goal: Formula, width: int) -> Formula:
     while goal.op is Op.NOT or (goal.op.temporal and bool(goal.op.dual) != wanted):
         # An F, U, O or S that holds has a step where its last operand does; their duals fail likewise.
         goal, wanted = goal.operands[-1], wanted != (goal.op is Op.NOT)
-    return rewritten(goal if wanted else negated(goal), _cutting(width, keep_lower=True))
+    (goal,) = with_windows_cut([goal if wanted else negated(goal)], width)
+    return rewritten(goal, _cutting(width, keep_lower=True))
 
 
 def loosened(formulas: Sequence[Formula], width: int) -> tuple[Formula, ...]:
     """Can be true together if `formulas` can, and no interval reaches `width` steps away."""
-    return rebuilt(interned(formulas), _cutting(width, keep_lower=False))
+    return rebuilt(with_windows_cut(interned(formulas), width), _cutting(width, keep_lower=False))
 
 
 def _cutting(width: int, *, keep_lower: bool) -> Rule:

@@ -9,6 +9,7 @@ import z3
 
 from mltlkit.analysis.reach import SHORT_WIDTH, reach
 from mltlkit.analysis.solving.budget import MAX_CELLS, Budget, GaveUp
+from mltlkit.analysis.solving.moving import EXTREMES, LONGEST_EXACT_SUM, counts, extremes, sums
 from mltlkit.common.formula import Formula, Value, walk
 from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Family, Op, Type
@@ -18,7 +19,7 @@ from mltlkit.harness.semantics.encoder import Encoder
 from mltlkit.harness.semantics.known_values import DTYPES, Array
 from mltlkit.harness.semantics.rules import Truth
 from mltlkit.harness.semantics.term_steps import TermSteps
-from mltlkit.harness.semantics.term_values import INT, known_value
+from mltlkit.harness.semantics.term_values import INT, SORTS, compute, known_value
 
 MAX_PLAIN_STEPS = 1_000  # a longer trace keeps its `@T` rows
 _MAX_OFFSETS = 48
@@ -45,7 +46,12 @@ class Question:
     """
 
     def __init__(
-        self, goal: Formula, epsilon: float, budget: Budget, endless_width: int = SHORT_WIDTH
+        self,
+        goal: Formula,
+        epsilon: float,
+        budget: Budget,
+        endless_width: int = SHORT_WIDTH,
+        takes_spans: bool = True,
     ) -> None:
         self.goal, self.epsilon, self.budget = goal, epsilon, budget
         self.nodes = list(walk([goal]))
@@ -53,11 +59,13 @@ class Question:
         self.reach = reach(goal, endless_width)
         self.endless_tenses = {node.op.family for node in self.nodes if node.upper == UNBOUNDED}
         self.steps = self.reach.back + self.reach.ahead + 1
+        self.moving = [node for node in self.nodes if node.op.family is Family.MOVING]
+        self.takes_spans = takes_spans and not self.moving  # whether a witness may have `@T` rows
         self.reads_clock = any(node.op is Op.TAU for node in self.nodes)
         self._shifts = (False, True) if self.reads_clock else (False,)
 
     def about(self, other_goal: Formula) -> "Question":
-        return Question(other_goal, self.epsilon, self.budget)
+        return Question(other_goal, self.epsilon, self.budget, takes_spans=self.takes_spans)
 
     def full_windows(self) -> list[Window]:
         """Together they cover every trace that has one row for each step."""
@@ -66,6 +74,7 @@ class Question:
     def coarse_windows(self) -> Iterator[Window]:
         """Constant inputs, then inputs that change only around the ends of intervals. Cheap at any bound."""
         steps = {base + offset for base in (0, self.reach.back) for offset in self._offsets()}
+        steps |= self._counts()
         starts = sorted({0} | {step + one for step in steps for one in (0, 1) if 0 < step + one < self.steps})
         for shifted in self._shifts:
             yield Window([0], shifted)
@@ -75,11 +84,20 @@ class Question:
             if len(starts) > 1:
                 yield Window(starts, shifted)
 
+    def _counts(self) -> set[int]:
+        """The steps by which a count that starts with the trace is near a number in the goal."""
+        longest = max((node.upper for node in self.moving if node.op is Op.MOVING_COUNT), default=0)
+        numbers = {int(node.value) for node in self.nodes if node.op is Op.CONSTANT and node.type is Type.INT}
+        fitting = sorted(number for number in numbers if 0 < number <= longest)[:_MAX_OFFSETS]
+        return {number + move for number in fitting for move in (-1, 0, 1)}
+
     def _offsets(self) -> set[int]:
         offsets: dict[Formula, set[int]] = {self.goal: {0}}
         for node in reversed(self.nodes):
             sign = 1 if node.op.family is Family.FUTURE else -1
             moves = (0, 1) if node.op is Op.PREV else {node.lower, node.upper} - {UNBOUNDED}
+            if node.op.family is Family.MOVING:
+                moves = (0, node.upper - 1)
             moved = {offset + sign * move for offset in offsets[node] for move in moves}
             for operand in node.operands:
                 offsets.setdefault(operand, set()).update(sorted(moved, key=abs)[:_MAX_OFFSETS])
@@ -88,6 +106,8 @@ class Question:
 
 class WindowEncoder(Encoder):
     """The exact encoding of a question on one window."""
+
+    _most_added_rows = 2_000  # z3 takes in a longer chain of adders with no regard to its time limit
 
     def __init__(self, question: Question, window: Window) -> None:
         self.question, self.window = question, window
@@ -140,6 +160,22 @@ class WindowEncoder(Encoder):
         self.question.budget.afford(len(self.ends) * _terms_per_row(node))
         column = super()._compute(node, operands)
         return [ORIGIN + step for step in column] if node.op is Op.TAU and self.window.shifted else column
+
+    def _moving(self, node: Formula, values: list[Term]) -> list[Term]:
+        """Exact where each row is one step, and otherwise good for a proposal."""
+        if node.op in EXTREMES:
+            if len(self.ends) == self.question.steps:
+                return super()._moving(node, values)
+            return list(
+                extremes(lambda *pair: compute(EXTREMES[node.op], pair, 0), values, self.ends, node.upper)
+            )
+        if node.type.is_integer:
+            if len(self.ends) > self._most_added_rows:
+                raise GaveUp(f"unrolling it over {self.question.steps:,} steps is too large")
+            return list((counts if node.op is Op.MOVING_COUNT else sums)(values, self.ends, node.upper))
+        if node.upper <= LONGEST_EXACT_SUM and len(self.ends) == self.question.steps:
+            return super()._moving(node, values)
+        return [z3.FreshConst(SORTS[node.type]) for _ in values]
 
     def _over_steps(self, node: Formula) -> Truth[TermSteps]:
         self.question.budget.afford(len(self.ends) * _terms_per_row(node))

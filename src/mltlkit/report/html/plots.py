@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mltlkit.analysis.explain.steps import Integers
 from mltlkit.common.formula import Formula, Sugar, walk
-from mltlkit.common.operators import Family, Op
+from mltlkit.common.operators import VARYING, Family, Op
 from mltlkit.common.printer import formula_text
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.report.wording import node_text
@@ -17,7 +17,6 @@ _MOST_THRESHOLDS = 8
 _MOST_NODES_IN_A_SIDE = 200
 _ROWS_AROUND_A_VIOLATION = np.arange(-10, 12)
 _LARGEST_EXACT_INTEGER = 2**53
-_VARYING = (Op.SIGNAL, Op.TAU, Op.PREV)
 _MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
 
 
@@ -35,7 +34,7 @@ class Plots:
         varies: dict[Formula, bool] = {}
         size: dict[Formula, int] = {}
         for node in walk([formula] if formula else []):
-            varies[node] = node.op in _VARYING or any(varies[each] for each in node.operands)
+            varies[node] = node.op in VARYING or any(varies[each] for each in node.operands)
             size[node] = min(1 + sum(size[each] for each in node.operands), _MOST_NODES_IN_A_SIDE)
             if node.op is Op.SIGNAL:
                 self._add(node, node.signal)
