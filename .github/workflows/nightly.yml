@@ -160,8 +160,8 @@ jobs:
           python-version: "3.11"
       - run: |
           sudo apt-get update
-          sudo apt-get install --yes qemu-user gcc-{aarch64,powerpc,sparc64}-linux-gnu \
-            libc6-dev-{arm64,powerpc,sparc64}-cross
+          sudo apt-get install --yes qemu-user gcc-{aarch64,powerpc,powerpc64,sparc64}-linux-gnu \
+            libc6-dev-{arm64,powerpc,ppc64,sparc64}-cross
       - run: pip install ".[test]"
       - name: Every suite on aarch64, and on big-endian PowerPC and SPARC64
         run: pytest -n auto tests/project/test_platforms.py -k passes_the_suites
