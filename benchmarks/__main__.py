@@ -18,6 +18,7 @@ from benchmarks import (
     row_at_a_time,
     scaling,
     stepping,
+    windows,
     workloads,
 )
 from benchmarks.measuring import ROOT, Figure, output_of
@@ -30,6 +31,7 @@ PARTS = (
     "step",
     "compiler",
     "scaling",
+    "windows",
     "margins",
     "campaign",
     "embedded",
@@ -66,6 +68,8 @@ def measure(parts: tuple[str, ...], data: Path, folder: Path, peers: Peers) -> I
         yield from row_at_a_time.figures(data, folder, programs, peers.timescales)
     if "step" in parts:
         yield from stepping.figures()
+    if "windows" in parts:
+        yield from windows.figures()
     if "compiler" in parts:
         yield from against_r2u2.compilers(workloads.rocket(data, folder), checkout)
     if "scaling" in parts:
