@@ -56,7 +56,7 @@ class Bits(Sink["Bits"]):
         with self._slab_lock:
             if len(self._slab) < packed.decided:
                 self._slab = np.empty(max(packed.decided, min(self._still_packed, _SLAB_BYTES)), np.bool_)
-            array, self._slab = np.split(self._slab, [packed.decided])
+            array, self._slab = self._slab[: packed.decided], self._slab[packed.decided :]
             self._still_packed -= packed.decided
         lib.mltl_bits_unpack(ffi.addressof(packed), ffi.from_buffer("uint8_t[]", array))
         return array

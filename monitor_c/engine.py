@@ -1,6 +1,7 @@
 """A monitor in its own arena, and the ownership of other C objects."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from mltlkit.common.errors import Error
@@ -19,6 +20,12 @@ def owned(pointer: Any, free: Callable[[Any], None]) -> Any:
     return ffi.gc(pointer, free)
 
 
+@lru_cache(maxsize=8)
+def _best_block_rows(bytecode: bytes) -> int:
+    """Each size that is tried validates the bytecode again, which costs as much as checking 100,000 rows."""
+    return int(lib.mltl_best_block_rows(bytecode, len(bytecode)))
+
+
 class Engine:
     """`monitor` is the `mltl_monitor *`. Without `block_rows`, blocks are sized to suit the cache."""
 
@@ -26,7 +33,7 @@ class Engine:
         self.program = program
         size = len(program.bytecode)
         if block_rows is None:
-            block_rows = lib.mltl_best_block_rows(program.code, size)
+            block_rows = _best_block_rows(program.bytecode)
         else:
             program.arena_bytes(block_rows)
         self.pointer = owned(lib.mltl_engine_new(program.code, size, block_rows), lib.mltl_engine_free)
