@@ -17,7 +17,6 @@ from mltlkit.compiler.backends.static_c.text import (
     with_short_lines,
 )
 from mltlkit.compiler.backends.static_c.values import ASSETS, Values, uses_libm
-from mltlkit.compiler.graph.kinds import Kind
 
 _CALLBACK = ["mltl_verdict_fn report", "void *context"]
 
@@ -32,7 +31,7 @@ class Source:
         self._streams = Streams(plan, interface.name, interface.ids)
         self._late = plan.of_stage(Stage.LATE)
         self._waits = any(stage.waits for stage in plan.stages)
-        self._takes_spans = not any(node.kind.remembers and node.kind is not Kind.PREV for node in plan.nodes)
+        self._takes_spans = not any(node.kind.moving for node in plan.nodes)
 
     def headers(self) -> list[str]:
         """The library's files that it needs."""
@@ -181,11 +180,7 @@ class Source:
     def _span_body(self) -> str:
         if not self._takes_spans:
             step = f"{self._interface.name}_step(monitor, inputs, report, context)"
-            lines = [
-                *comment("A moving window needs a row for each step."),
-                f"return (steps == 1U) ? {step} : MLTL_BAD_ARGUMENT;",
-            ]
-            return "\n".join(indented(lines))
+            return render(ASSETS, "no_span.c", {"step": step}).rstrip()
         leap = render(ASSETS, "leap.c", {}) if self._plan.count_bits == 32 else ""
         return render(ASSETS, "span.c", {"leap": leap}).rstrip()
 

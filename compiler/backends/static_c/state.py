@@ -71,11 +71,11 @@ def _fields_of(plan: Plan, index: int, prefix: str) -> Iterator[Field]:
     bits, count = plan.count_bits, plan.count_bits // 8
     if node.kind is Kind.PREV:
         yield Field(node.type.c_type, name, node.type.size, node.type.size, "its operand on the row before")
-    elif node.kind.name == "MOVING_COUNT":
+    elif node.kind is Kind.MOVING_COUNT:
         yield _unsigned(32, f"{name}_line", f"the last {node.upper} values", words(node.upper))
         yield _unsigned(bits, f"{name}_oldest", "where the next one goes")
         yield Field("int32_t", f"{name}_total", 4, 4, "how many of them are true")
-    elif node.kind.remembers and node.upper > 1:
+    elif node.kind.moving and node.upper > 1:
         cells = node.upper // 2 * 2 + MOVING_RESULTS
         yield Field(
             node.type.c_type, name, node.type.size, node.type.size, f"a window of {node.upper}", cells

@@ -23,10 +23,10 @@ _FROM_OUR_HEADERS = frozenset(
     BIT_NOT BIT_AND BIT_OR BIT_XOR SHL SHR""".split()  # noqa: SIM905
 )
 MOVING_OPERATORS = {
-    "MOVING_SUM": Kind.ADD,
-    "MOVING_AVG": Kind.ADD,
-    "MOVING_MIN": Kind.MIN,
-    "MOVING_MAX": Kind.MAX,
+    Kind.MOVING_SUM: Kind.ADD,
+    Kind.MOVING_AVG: Kind.ADD,
+    Kind.MOVING_MIN: Kind.MIN,
+    Kind.MOVING_MAX: Kind.MAX,
 }
 
 
@@ -100,9 +100,9 @@ class Values:
     def moving_functions(self) -> Iterator[str]:
         """One for each operator and type that some moving window has."""
         wanted = {
-            (MOVING_OPERATORS[node.kind.name], node.type): None
+            (MOVING_OPERATORS[node.kind], node.type): None
             for node in self._plan.nodes
-            if node.kind.name in MOVING_OPERATORS and node.upper > 1
+            if node.kind in MOVING_OPERATORS and node.upper > 1
         }
         for kind, of_type in wanted:
             pairs = {
@@ -150,12 +150,12 @@ class Values:
             case Kind.XOR:
                 return f"mltl_xor({operands[0]}, {operands[1]})"
             case Kind.TALLY:
-                return f"{operands[0]} + ({operands[1]} ? 1 : 0)"
+                return f"mltl_add_i32({operands[0]}, {operands[1]} ? 1 : 0)"
             case Kind.SELECT:
                 return f"{operands[0]} ? {operands[1]} : {operands[2]}"
             case Kind.CONVERT:
                 return _conversion(self._plan.graph.operand_types(node)[0], node.type, operands[0])
-            case _ if node.kind.remembers:
+            case _ if node.kind.moving:
                 return _moving(node, name, operands[0])
             case _:
                 return _arithmetic(node.kind, self._plan.graph.operand_types(node)[0], operands)
@@ -184,16 +184,16 @@ def _conversion(source: Type, target: Type, operand: str) -> str:
 
 def _moving(node: Node, name: str, operand: str) -> str:
     length = f"{node.upper}U"
-    if node.kind.name == "MOVING_COUNT":
+    if node.kind is Kind.MOVING_COUNT:
         state = f"&monitor->{name}_total, monitor->{name}_line, &monitor->{name}_oldest"
         return f"mltl_moving_count({state}, {length}, {operand})"
-    if node.kind.name not in MOVING_OPERATORS:
+    if node.kind not in MOVING_OPERATORS:
         raise _no_translation(node.kind)
     if node.upper == 1:
         return operand
-    function = _moving_name(MOVING_OPERATORS[node.kind.name], node.type)
+    function = _moving_name(MOVING_OPERATORS[node.kind], node.type)
     result = f"{function}(monitor->{name}, &monitor->{name}_position, {length}, monitor->steps, {operand})"
-    if node.kind.name == "MOVING_AVG":
+    if node.kind is Kind.MOVING_AVG:
         return f"{result} / ({node.type.c_type})mltl_window_filled(monitor->steps, {length})"
     return result
 

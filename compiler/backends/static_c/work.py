@@ -125,11 +125,11 @@ def _value(plan: Plan, node: Node, processor: Processor) -> float:
     of_type = plan.graph.operand_types(node)[0]
     if node.kind is Kind.CONVERT:
         return _CONVERSIONS[of_type, node.type][processor]
-    if node.kind.name == "MOVING_COUNT":
+    if node.kind is Kind.MOVING_COUNT:
         return (_LONG_DELAY + 2 * _LOGIC) * (_WIDE_COUNTS if plan.count_bits == 64 else 1)
-    if node.kind.name in MOVING_OPERATORS:
-        work = _MOVING_WINDOW + 4 * _operation(MOVING_OPERATORS[node.kind.name], of_type, processor)
-        if node.kind.name == "MOVING_AVG":
+    if node.kind in MOVING_OPERATORS:
+        work = _MOVING_WINDOW + 4 * _operation(MOVING_OPERATORS[node.kind], of_type, processor)
+        if node.kind is Kind.MOVING_AVG:
             work += _CONVERSIONS[Type.INT, of_type][processor] + _operation(Kind.DIV, of_type, processor)
         return work if node.upper > 1 else 0
     if node.kind is Kind.SUB and plan.nodes[node.operands[1].node].constant == bytes(of_type.size):
