@@ -171,6 +171,7 @@ def test_odd_monitors_pass_lint(formulas, tmp_path):
 def test_arithmetic_passes_lint(kind, tmp_path):
     formulas = ["min(-a, b + 1) < abs(a - prev(2, b))", "(p ? a : max(a, b)) <= b", "changed(a)"]
     if kind.is_integer:
+        formulas += ["moving_sum(a, 1) < moving_sum(b, 9)", "moving_count(p, 1) < moving_count(!p, 100)"]
         formulas += ["(a * b << a >> 3 & ~b) == 5", "int(a) < TAU", "foratmost(it: {a, b}, int(a))(it > 0)"]
     assert_lint_is_clean(written(specification(*formulas, inputs=f"p: bool; a, b: {kind.value};"), tmp_path))
 
@@ -211,11 +212,16 @@ def test_a_long_chain_becomes_a_shallow_tree():
         ("n pow 2 > 0", "'pow'"),
         ("x * y > 0", "float multiplication ('*')"),
         ("sqrt(x) > 0", "'sqrt'"),
+        ("norm(x, y) > 0", "'sqrt' or 'norm'"),
         ("floor(x) > 0", "'floor'"),
         ("atan2(x, y) > 0", "'atan2'"),
         ("float(n) > 0", "conversion to or from a float"),
         ("int(x) > 0", "conversion to or from a float"),
-        ("F q", "wait without a bound"),
+        ("moving_sum(x, 3) > 0", "'moving_sum' of floats"),
+        ("moving_min(n, 3) > 0", "'moving_min'"),
+        ("moving_avg(x, 3) > 0", "'moving_avg'"),
+        ("moving_avg(n, 3) > 0", "'moving_avg'"),
+        ("moving_sum(n, 1000000) > 0", "room for so long a wait or window"),
         ("q U[0,16777216] r", "room for so long a wait"),
         ("O[16777216,16777216] r", "room for so long a wait"),
     ],
@@ -228,6 +234,12 @@ def test_the_rest_is_refused_by_name_and_place(term, named):
         verilog_project(spec, "unit", Options())
 
 
+def test_a_wait_with_no_bound_is_refused(tmp_path):
+    result = export(tmp_path, "INPUT p, q: bool; FTSPEC p -> F q;")
+    assert (result.returncode, (tmp_path / "fpga").exists()) == (2, False)
+    assert "plant.c2po:1:31: error" in result.stderr
+
+
 def test_a_pipeline_past_its_limit_is_refused():
     spec = specification("sum(x) > 0.0", inputs="x: float[2000];")
     with pytest.raises(Unsupported, match="limit of 1,048,576 flip-flops"):
@@ -238,9 +250,10 @@ def test_every_module_of_the_library_is_exported_by_some_spec(tmp_path):
     spec = specification(
         *("p && F[0,1] q", "p xor F[0,1] q", "p U[0,1] q", "O[0,1] p", "O[0,1] F[0,1] p", "x + y < x"),
         "forexactly(it: {p, q}, 1)(F[0,1] it)",
+        "moving_count(p, 2) > 1",
     )
     exported = {path.name for path in written(spec, tmp_path).glob("mltl_*.v")}
-    assert exported == {path.name for path in (library.ASSETS / "library").iterdir()} - {"mltl_moving_sum.v"}
+    assert exported == {path.name for path in (library.ASSETS / "library").iterdir()}
 
 
 @pytest.mark.parametrize("family", ["ice40", "ecp5"] if EFFORT > 1 else ["ice40"])

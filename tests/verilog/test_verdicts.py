@@ -10,7 +10,6 @@ from mltlkit.common.operators import FLOATS, INTEGERS
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.compiler.backends.verilog import library, rows
-from mltlkit.compiler.backends.verilog.coverage import REFUSED
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.options import Options
@@ -65,11 +64,6 @@ def assert_as_the_semantics(spec, table, folder, after_rows=()):
         assert reported(spec, reports[reports["row"] < count]) == steps_by_id(spec, oracle_runs(spec, start))
 
 
-def test_every_kind_of_node_has_a_circuit_or_is_refused():
-    late = {kind for kind in Kind if kind.looks_ahead}
-    assert sorted([*rows.CIRCUITS, *late, *REFUSED], key=str) == sorted(Kind, key=str)
-
-
 @pytest.mark.parametrize("bounds", [[0, 1, 2, 3], [0, 1, 7, 14, 15, 16, 31, 33]], ids=["short", "long"])
 def test_random_formulas_after_every_row(bounds, tmp_path):
     for rng in seeded("verilog", bounds, count=8):
@@ -101,6 +95,9 @@ ON_ANY_NUMBER = [
     *("sum(a, b, c, a) > b", "(a < b ? a + c : -c) > b", "O[1,2] (a + b < c) && F[0,2] (p || a < c)"),
 ]
 ON_INTEGERS = [
+    *("moving_sum(a, 1) < b", "moving_sum(a + b, 2) < c", "moving_sum(a, 31) < moving_sum(b, 32)"),
+    *("moving_count(!p, 1) == 1", "moving_count(a < b, 4) > 1", "moving_count(p, 33) > moving_count(p, 32)"),
+    "moving_count(true, 64) == 64",
     *("a * b < c", "a * 3 * c > b", "~a < b", "(a & b) < c", "(a | b | 5) < c", "(a ^ b ^ c) < a"),
     *(
         "a << b < c",

@@ -1,37 +1,38 @@
 """Which nodes of the core graph have a circuit, and the refusal of the others."""
 
 from mltlkit.common.errors import Diagnostic
-from mltlkit.common.limits import MAX_ERRORS, UNBOUNDED
+from mltlkit.common.limits import MAX_ERRORS
 from mltlkit.compiler.backends.project import Unsupported
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, Node
 
-_FUNCTIONS = "SQRT FLOOR CEIL SIN COS TAN ASIN ACOS ATAN ATAN2 EXP LOG"
+_FUNCTIONS = "FLOOR CEIL SIN COS TAN ASIN ACOS ATAN ATAN2 EXP LOG MOVING_AVG MOVING_MIN MOVING_MAX"
 REFUSED = {
     Kind.DIV: "division ('/')",
     Kind.MOD: "remainder ('%')",
     Kind.POW: "'pow'",
+    Kind.SQRT: "'sqrt' or 'norm'",
     **{Kind[name]: f"'{Kind[name].word}'" for name in _FUNCTIONS.split()},
 }
 _REFUSED_ON_FLOATS = {
     Kind.MUL: "float multiplication ('*')",
+    Kind.MOVING_SUM: "'moving_sum' of floats",
     Kind.CONVERT: "conversion to or from a float",
 }
 
 
 def require_covered(graph: Graph) -> None:
-    refusals = (
-        Diagnostic(f"the verilog back end has no {construct}", span)
+    # One construct may become several nodes, such as an average and its conversion. The last is its own.
+    refusals = {
+        span: Diagnostic(f"the verilog back end has no {construct}", span)
         for node, span in zip(graph.nodes, graph.spans, strict=True)
         if (construct := _missing(graph, node))
-    )
-    if distinct := list(dict.fromkeys(refusals)):
-        raise Unsupported.of(distinct[:MAX_ERRORS])
+    }
+    if refusals:
+        raise Unsupported.of(list(refusals.values())[:MAX_ERRORS])
 
 
 def _missing(graph: Graph, node: Node) -> str | None:
-    if node.kind.looks_ahead and node.upper == UNBOUNDED:
-        return "wait without a bound"
     if node.kind in _REFUSED_ON_FLOATS and any(it.is_float for it in (node.type, *graph.operand_types(node))):
         return _REFUSED_ON_FLOATS[node.kind]
     return REFUSED.get(node.kind)

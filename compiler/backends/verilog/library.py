@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mltlkit.common.limits import UNBOUNDED
-from mltlkit.common.operators import Type
-from mltlkit.compiler.graph.kinds import Kind
+from mltlkit.common.operators import Type, require_rows
+from mltlkit.compiler.graph.kinds import Kind, Shape
 
 ASSETS = Path(__file__).parent / "assets"
 _FRACTION_BITS = {32: 23, 64: 52}
@@ -72,6 +72,7 @@ _STREAM_UNITS = {
     Kind.ONCE: _since,
     Kind.SINCE: _since,
 }
+require_rows(_STREAM_UNITS, [kind for kind in Kind if kind.shape is Shape.STREAM], "the Verilog library")
 
 
 def past_unit(lower: int, upper: int) -> Unit:

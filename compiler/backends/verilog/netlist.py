@@ -64,8 +64,9 @@ class Netlist:
         if total > MAX_FPGA_MEMORY_BITS:
             raise Unsupported.at(
                 self._graph.spans[self.node_memory.index(most)],
-                f"the verilog back end has no room for so long a wait: this needs {most:,} bits of memory "
-                f"and the whole spec {total:,}, over the limit of {MAX_FPGA_MEMORY_BITS:,}",
+                f"the verilog back end has no room for so long a wait or window: "
+                f"this needs {most:,} bits of memory and the whole spec {total:,}, "
+                f"over the limit of {MAX_FPGA_MEMORY_BITS:,}",
             )
 
 

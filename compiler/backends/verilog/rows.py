@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import count
 
-from mltlkit.common.operators import Type
+from mltlkit.common.operators import Type, require_rows
 from mltlkit.compiler.backends.verilog import library
+from mltlkit.compiler.backends.verilog.coverage import REFUSED
 from mltlkit.compiler.backends.verilog.pipeline import Net, Pipeline, constant, ready_stage
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph, Node, Ref
@@ -223,6 +224,18 @@ class Rows:
     def _as_int(self, result: Net, unsigned: Net) -> Net:
         return self._pipeline.gate(result, _padded(unsigned, result.bits), unsigned)
 
+    def _moving_sum(self, node: Node) -> Net:
+        unit = library.moving_sum_unit(node.type.bits, node.type.bits, node.upper)
+        return self._pipeline.unit(
+            self._result(node), unit, {"in": self.net(node.operands[0])}, remembers=True
+        )
+
+    def _moving_count(self, node: Node) -> Net:
+        part = self._part(node, node.upper.bit_length())
+        unit = library.moving_sum_unit(1, part.bits, node.upper)
+        total = self._pipeline.unit(part, unit, {"in": self.net(node.operands[0])}, remembers=True)
+        return self._as_int(self._result(node), total)
+
     def _past(self, node: Node) -> Net:
         *_, p, q = _TRUE, *self._operands(node)
         unit = library.past_unit(node.lower, node.upper)
@@ -244,7 +257,14 @@ CIRCUITS: dict[Kind, Callable[[Rows, Node], Net]] = {
     Kind.COUNT: Rows._count,
     Kind.ONCE: Rows._past,
     Kind.SINCE: Rows._past,
+    Kind.MOVING_SUM: Rows._moving_sum,
+    Kind.MOVING_COUNT: Rows._moving_count,
 }
+require_rows(
+    [*CIRCUITS, *REFUSED],
+    [kind for kind in Kind if not kind.looks_ahead],
+    "the verilog back end's CIRCUITS, or its REFUSED",
+)
 
 
 def _padded(unsigned: Net, bits: int) -> str:

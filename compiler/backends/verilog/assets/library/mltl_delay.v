@@ -9,7 +9,7 @@ module mltl_delay #(
     input  wire [WIDTH-1:0] in,
     output wire [WIDTH-1:0] out
 );
-    localparam integer LONGEST_SHIFT_REGISTER = 32;  // in bits
+    localparam integer LONGEST_SHIFT_REGISTER = 32;  // in rows of one bit
     localparam integer LAST = ROWS[31:0];
 
     generate
@@ -18,7 +18,7 @@ module mltl_delay #(
             wire unused = rst || row_valid;
             always @(posedge clk) value <= in;
             assign out = value;
-        end else if (LAST * WIDTH <= LONGEST_SHIFT_REGISTER) begin : shift_register
+        end else if (LAST * (WIDTH == 1 ? 1 : 8) <= LONGEST_SHIFT_REGISTER) begin : shift_register
             reg [(LAST + 1) * WIDTH - 1:0] values;
             always @(posedge clk)
                 if (rst) values <= 0;
