@@ -176,8 +176,8 @@ def test_lint_across_files():
         FTSPEC alias || twin || old(v);"""
     )
     lines = mltlkit("lint", "spec.c2po").stdout.splitlines()
-    assert sorted(line.partition(" [")[0] for line in lines if "warning" in line) == [
-        "lib.c2po:1:213: warning: the input spare is unused",
+    assert [line.partition(" [")[0] for line in lines if ".c2po:" in line] == [
+        "lib.c2po:1:213: note: of this included file, the specification does not use spare",
         "spec.c2po:2:31: warning: the defines twin and both (line 1 of lib.c2po) have identical bodies",
         "spec.c2po:2:47: warning: the define idle is unused",
     ]

@@ -41,7 +41,7 @@ ENGINEERED_SAMPLE = """PERIOD 10ms; EPSILON 0;
 INPUT p, q: bool; x: float from "a.b" = 1.5; v: int[2] from "v" = {1, 2};
 DEFINE T1 := 1s / 4; soon(a, u) := rise(a) -> F[u / 5,2 * u] next(q); at(i) := v[i]; pick(c) := c ? T1 : 1min;
 FTSPEC "SYS-1": soon(x < T1 || changed(at(1)), T1); -- a comment
-p W[M - 1,pick(true)] fall(age(x) > pick(q)) S[1,3] H[2] q;
+p W[M - 1,pick(true)] fall(age(x) > pick(q)) S[1,inf] H q;
 """
 MLTL_SAMPLE = "# note\nG[0,M] (a0 -> F[4] a2)\n!p1 U[2,6] (a0 & a3 | true) <-> H[1,2] a1\n"
 MAP_SAMPLE = '# note\np:0\nv[0..2]: 3 # three\nx:"5V bus"\n'

@@ -122,6 +122,15 @@ def test_meaning_in_mltl(written, meant):
     assert same_shape(one, other)
 
 
+@pytest.mark.parametrize("seed", range(5 * EFFORT))
+def test_weak_until_with_no_upper_bound(seed):
+    trace = random_trace(random.Random(seed))
+    result = mltlkit.compile(f"{HEAD}FTSPEC p W q; p W[3,inf] q;").run(trace, finish=True)
+    assert [result[id].tolist() for id in (0, 1)] == [
+        weak_until(trace["p"], trace["q"], n, ROWS) for n in (0, 3)
+    ]
+
+
 def test_a_missing_interval_has_no_upper_bound():
     assert [(node.lower, node.upper) for node in walk([formula("O p")]) if node.temporal] == [(0, UNBOUNDED)]
 

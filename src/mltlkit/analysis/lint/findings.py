@@ -22,10 +22,13 @@ class Kind(Enum):
     UNSETTLED_TRIGGER = "unsettled-trigger"
     OUTER_ALWAYS = "outer-always"
     ENDLESS_WAIT = "endless-wait"
+    UNUSED_IN_INCLUDE = "unused-in-include"
 
 
 # Worth a look, but no proof of a mistake: they leave the exit status 0.
-NOTES = frozenset({Kind.CUT_WINDOW, Kind.UNSETTLED_TRIGGER, Kind.OUTER_ALWAYS, Kind.ENDLESS_WAIT})
+NOTES = frozenset(
+    {Kind.CUT_WINDOW, Kind.UNSETTLED_TRIGGER, Kind.OUTER_ALWAYS, Kind.ENDLESS_WAIT, Kind.UNUSED_IN_INCLUDE}
+)
 
 
 class Finding(NamedTuple):

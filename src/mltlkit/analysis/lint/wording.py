@@ -1,30 +1,46 @@
 """Findings that need no solver."""
 
 from collections.abc import Hashable, Iterator
+from textwrap import shorten
 
 from mltlkit.analysis.lint.findings import Finding, Kind
-from mltlkit.common.formula import Formula, walk
+from mltlkit.common.formula import Formula, Signal, walk
 from mltlkit.common.formula_tools import interned
 from mltlkit.common.operators import Op
 from mltlkit.common.source import Span
 from mltlkit.common.specification import Define, Role, Specification
 
+_LONGEST_LIST = 200
+
 
 def wording_findings(specification: Specification) -> Iterator[Finding]:
-    yield from _unused_inputs(specification)
-    for define in specification.defines:
-        if not define.used:
-            yield Finding(Kind.UNUSED_DEFINE, f"the define {define.name} is unused", define.span)
+    yield from _unused_names(specification)
     yield from _duplicate_defines(specification.defines)
     yield from _chained_implications(specification)
 
 
-def _unused_inputs(specification: Specification) -> Iterator[Finding]:
+def _unused_names(specification: Specification) -> Iterator[Finding]:
+    """An included file may serve other specifications too, so all that it leaves unused makes one note."""
+    included: dict[str, dict[str, Span]] = {file: {} for file in specification.files[:-1]}
+    defines = [
+        (Kind.UNUSED_DEFINE, "define", it.name, it.span) for it in specification.defines if not it.used
+    ]
+    inputs = [(Kind.UNUSED_INPUT, "input", it.declared_name, it.span) for it in _unused_inputs(specification)]
+    for kind, noun, name, span in inputs + defines:
+        if span and span.source.name in included:
+            included[span.source.name][name] = span
+        else:
+            yield Finding(kind, f"the {noun} {name} is unused", span)
+    for names in filter(None, included.values()):
+        listed = shorten(", ".join(names), _LONGEST_LIST, placeholder=" ...")
+        message = f"of this included file, the specification does not use {listed}"
+        yield Finding(Kind.UNUSED_IN_INCLUDE, message, min(names.values(), key=lambda span: span.start))
+
+
+def _unused_inputs(specification: Specification) -> list[Signal]:
     """An array is in use if any of its elements is, and an input if its age is."""
     used = {(signal.age_of or signal).declared_name for signal in specification.used_signals()}
-    for signal in specification.signals:
-        if signal.declared_name not in used and signal.age_of is None:
-            yield Finding(Kind.UNUSED_INPUT, f"the input {signal.declared_name} is unused", signal.span)
+    return [it for it in specification.signals if it.declared_name not in used and it.age_of is None]
 
 
 def _duplicate_defines(defines: tuple[Define, ...]) -> Iterator[Finding]:
