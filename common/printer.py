@@ -176,7 +176,8 @@ class _Writer:
             return
         for position, side in enumerate(written.arguments):
             yield f" W{self._interval(written.lower, written.upper)} " if position else ""
-            yield from ("", side, "") if side.op.level == 1 else ("(", side, ")")
+            opening, closing = ("", "") if side.op.level == 1 else ("(", ")")
+            yield from (opening, side, closing)
 
 
 def _parts(nodes: Sequence[Formula], roots: Sequence[Formula]) -> Iterator[Formula]:
