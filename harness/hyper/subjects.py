@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from mltlkit.common.errors import CompileWarning, Error
+from mltlkit.common.formula import Formula
 from mltlkit.common.formula_tools import rebuilt
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
@@ -20,6 +21,7 @@ from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.certainty import require_certain_violations
+from mltlkit.harness.semantics.known_values import PLATFORM_FUNCTIONS
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
 from mltlkit.harness.targets.choice import ToolChoice, prepare_target
 from mltlkit.harness.targets.compiled import CompiledBuild, CompiledTarget, Reports, Traces, verdict_lines
@@ -89,6 +91,16 @@ class Outside(Subject):
         self._built: tuple[tuple[str, list[str]], Build] | None = None
         self.can_finish = not target.foreign_monitor
 
+    def suited(self, case: Case) -> Case:
+        """The semantics has only the host's maths, so on a board such a function gives way to its operand."""
+
+        def without_maths(_: Formula, node: Formula) -> Formula:
+            return node.operands[0] if node.op in PLATFORM_FUNCTIONS and node.type.is_float else node
+
+        return (
+            case._replace(formulas=rebuilt(case.formulas, without_maths)) if self._target.own_maths else case
+        )
+
     def _job(self, case: Case) -> Job:
         folder = Path(self._folder.name)
         return Job(folder / "spec.c2po", folder / "trace.csv", folder, case.settings, CASE_SECONDS)
@@ -127,6 +139,7 @@ class Compiled(Outside):
             return build.replay(traces, REPLAY_SECONDS + len(traces.spans) * _SECONDS_PER_ROW)
 
     def suited(self, case: Case) -> Case:
+        case = super().suited(case)
         target, signals = self._target, case.specification.signals
         assert isinstance(target, CompiledTarget)
         case = case._replace(formulas=rebuilt(case.formulas, lambda _, node: target.stand_in(node, signals)))

@@ -107,6 +107,8 @@ def run_image(name: str, image: Path, folder: Path, timeout: float | None) -> st
 
 
 class BoardMonitor(Monitor):
+    own_maths = True
+
     def __init__(self, name: str) -> None:
         self._name = name
 

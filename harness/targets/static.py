@@ -41,6 +41,7 @@ class StaticTarget(CompiledTarget):
 
     def __init__(self, board: str | None) -> None:
         self._board = board
+        self.own_maths = board is not None
 
     def prepare(self) -> None:
         root = c_sources()

@@ -21,6 +21,7 @@ class Target(ABC):
     # over, and may report past time ahead of the trace.
     foreign = False
     foreign_monitor = False
+    own_maths = False  # its C library is not the host's, so `pow` and its like may give other values
     takes_spans = True  # rows that cover several steps
 
     @abstractmethod

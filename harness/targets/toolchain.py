@@ -19,6 +19,7 @@ class Toolchain(Target):
     def prepare(self) -> None:
         self._compiler.prepare()
         self._monitor.prepare()
+        self.own_maths = self._monitor.own_maths
         self.foreign_monitor = not self._monitor.ours
         self.foreign = self.foreign_monitor or not self._compiler.ours
 

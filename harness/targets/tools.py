@@ -46,6 +46,8 @@ class Compiler(Tool, ABC):
 
 
 class Monitor(Tool, ABC):
+    own_maths = False  # as in `Target`
+
     @abstractmethod
     def run(self, job: Job, bytecode: Path, trace: Path) -> None:
         """Writes verdict lines to `job.log`, or raises `Fault`, or `Error` to refuse the input."""

@@ -72,7 +72,7 @@ MLTL_ALWAYS_INLINE mltl_count mltl_fewer(mltl_count a, mltl_count b) {
 
 /* A word whose lowest `count` bits are set, for a count from 1 to 32. */
 MLTL_ALWAYS_INLINE uint32_t mltl_low_bits(uint32_t count) {
-    return UINT32_MAX >> (MLTL_WORD_STEPS - count);
+    return (uint32_t)UINT32_MAX >> ((MLTL_WORD_STEPS - count) % MLTL_WORD_STEPS);
 }
 
 /* Of a word that is not 0. */
