@@ -4,18 +4,30 @@ import json
 from pathlib import Path
 
 import mltlkit
+from mltlkit.common.bytecode import FORMAT_VERSION
+from mltlkit.monitor_c.program import Program
 from support.places import run
 
 RELEASED = Path(__file__).parent / "released"
 
 
 def test_bytecode_of_every_version_still_runs():
-    for version in [1]:
+    for version in range(1, FORMAT_VERSION + 1):
         folder = RELEASED / f"bytecode-{version}"
         assert (folder / "spec.bin").read_bytes()[4] == version
         printed = run("r2u2", folder / "spec.bin", folder / "trace.csv").stdout.split()
         assert sorted(printed) == sorted((folder / "oracle.log").read_text().split())
         assert mltlkit.load(folder / "spec.bin").labels[-1] == "__deal_verified__"
+
+
+def test_version_2_keeps_its_period_and_what_it_says_of_its_inputs():
+    program = Program((RELEASED / "bytecode-2/spec.bin").read_bytes())
+    signals = {signal.name: signal for signal in program.signals}
+    assert program.period_ns == 10_000_000
+    assert (signals["k"].header, signals["k"].initial) == ("status.flags", -5_000_000_000)
+    assert [signals[name].initial for name in "puxn"] == [True, 0.5, None, -7]
+    aged = signals["age(gear)"].age_of
+    assert (aged.name, aged.header, aged.initial, aged.members[1]) == ("gear", "car.gear", 1, ("Drive", 1))
 
 
 def test_a_checkpoint_of_another_build_resumes_whole_and_says_so(tmp_path):
