@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,7 @@ class Opcode(NamedTuple):
     trait: Trait = Trait.PLAIN
 
 
+@cache
 def register_file(kind: Type) -> Type:
     """Types of one width share a register file, which goes by the first of them."""
     return next(each for each in Type if each.bits == kind.bits)

@@ -34,6 +34,15 @@
 #else
 #define MLTL_HAS_WINDOWS 1
 #endif
+
+/* And for the other instructions of version 2, which the options for a type or for maths bring along. */
+#if defined(MLTL_LEAN) && !defined(MLTL_WITH_FUNCTIONS) && !MLTL_HAS_INT64 && !MLTL_HAS_FLOAT32 && \
+    !defined(MLTL_WITH_TRIG) && !defined(MLTL_WITH_EXP)
+#define MLTL_LACKS(op) ((op) >= MLTL_VERSION_1_SIGNAL_OPS && (!MLTL_HAS_WINDOWS || (op) <= MLTL_OP_LOG_FLOAT32))
+#else
+#define MLTL_LACKS(op) false
+#endif
+
 #define MLTL_MAX_WINDOW_LENGTH (UINT32_C(1) << 24) /* so that a float32 holds an average's divisor exactly */
 
 /* Version 1 has the types and opcodes below these. */

@@ -90,8 +90,10 @@ void mltl_evaluate_signals(mltl_monitor *monitor, const uint8_t *record, uint32_
         in.result = mltl_field(record, MLTL_INSTRUCTION_RESULT) * 2u;
         in.a = mltl_field(record, MLTL_INSTRUCTION_A);
         in.b = mltl_field(record, MLTL_INSTRUCTION_B);
+        const uint32_t op = mltl_field(record, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT;
+        if (MLTL_LACKS(op)) continue; /* never, but it lets the compiler drop those cases */
         /* One switch and no default, so that -Wswitch names an opcode that has no case. */
-        switch ((enum mltl_signal_op)(mltl_field(record, MLTL_INSTRUCTION_OP) % MLTL_OPCODE_LIMIT)) {
+        switch ((enum mltl_signal_op)op) {
         case MLTL_OP_CONSTANT_BOOL: EACH_WORD(mltl_spread(in.a != 0));
         case MLTL_OP_CONSTANT_INT: case MLTL_OP_CONSTANT_FLOAT32: LEAF(INT, in.a);
         case MLTL_OP_CONSTANT_FLOAT: case MLTL_OP_CONSTANT_INT64: LEAF(FLOAT_BITS, (uint64_t)in.b << 32 | in.a);

@@ -14,6 +14,7 @@ const char *mltl_status_text(mltl_status status) {
     case MLTL_NEEDS_FMOD: return "the bytecode needs fmod: build with -DMLTL_WITH_FMOD";
     case MLTL_NEEDS_TRIG: return "the bytecode needs trigonometry: build with -DMLTL_WITH_TRIG";
     case MLTL_NEEDS_EXP: return "the bytecode needs exp or log: build with -DMLTL_WITH_EXP";
+    case MLTL_NEEDS_FUNCTIONS: return "the bytecode needs further functions: build with -DMLTL_WITH_FUNCTIONS";
     case MLTL_NEEDS_INT64: return "the bytecode needs int64: build with -DMLTL_WITH_INT64";
     case MLTL_NEEDS_FLOAT32: return "the bytecode needs float32: build with -DMLTL_WITH_FLOAT32";
     case MLTL_NEEDS_WINDOWS: return "the bytecode needs moving windows: build with -DMLTL_WITH_WINDOWS";

@@ -167,7 +167,8 @@ static mltl_status check_instruction(const uint8_t *code, const uint8_t *instruc
     }
     if (!MLTL_HAS_INT64 && (result == MLTL_INT64 || a == MLTL_INT64)) return MLTL_NEEDS_INT64;
     if (!MLTL_HAS_FLOAT32 && (result == MLTL_FLOAT32 || a == MLTL_FLOAT32)) return MLTL_NEEDS_FLOAT32;
-    return check_trait(mltl_trait_of(op));
+    const mltl_status status = check_trait(mltl_trait_of(op));
+    return status == MLTL_OK && MLTL_LACKS(op) ? MLTL_NEEDS_FUNCTIONS : status;
 }
 
 /* A stream reads only earlier ones, so a single sweep in order visits operands first. */

@@ -36,7 +36,8 @@ typedef enum mltl_status {
     MLTL_NEEDS_SINGLE_STEPS, /* a spec with a moving window was given a row of several steps, and ignored it */
     MLTL_NEEDS_INT64,    /* build with -DMLTL_WITH_INT64, or without -DMLTL_LEAN */
     MLTL_NEEDS_FLOAT32,  /* build with -DMLTL_WITH_FLOAT32, or without -DMLTL_LEAN */
-    MLTL_OUT_OF_MEMORY   /* only on a host, where a wait with no bound keeps steps on the heap */
+    MLTL_OUT_OF_MEMORY,  /* only on a host, where a wait with no bound keeps steps on the heap */
+    MLTL_NEEDS_FUNCTIONS /* build with -DMLTL_WITH_FUNCTIONS, or without -DMLTL_LEAN */
 } mltl_status;
 
 /* Lives at the start of its arena. */

@@ -10,6 +10,7 @@ import pytest
 from mltlkit.harness.targets.boards import BOARDS, build_image, run_image
 from support.compiling import bytecode
 from support.places import ROOT, run, tool
+from support.random_specs import EFFORT
 
 STRICT = ["-std=c99", "-ffreestanding", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wvla", "-Werror"]
 INPUTS = "hot, fan: bool; level: float[2];"
@@ -155,6 +156,40 @@ def test_maths_is_opted_into_and_a_second_export_keeps_edits(tmp_path):
     assert (tmp_path / "example.c").read_text() == "mine"
     assert "ROOT_ID_CLOCK" in (tmp_path / "root_monitor.h").read_text()
     output("make", "-C", tmp_path, "root_monitor.o", "CFLAGS=" + " ".join(STRICT))
+
+
+@pytest.mark.parametrize(
+    ("formula", "option"),
+    [
+        ("(n > 0 ? 1 : max(floor(x), 2)) == 2", "FUNCTIONS"),
+        ("cos(x) > 0.5", "TRIG"),
+        ("exp(x) > 0.5", "EXP"),
+        ("k + 5000000000 > 0", "INT64"),
+        ("u < 0.1", "FLOAT32"),
+    ][: 1 if EFFORT == 1 else None],  # each builds the core twice
+)
+def test_an_export_has_the_parts_that_its_spec_needs_and_names_one_that_is_left_out(
+    formula, option, tmp_path
+):
+    said = export(tmp_path, "part", f"INPUT n: int; x: float; k: int64; u: float32; FTSPEC {formula};")
+    assert f"-DMLTL_WITH_{option}" in said
+    (tmp_path / "main.c").write_text(
+        """#include <stdio.h>
+        #include "part_monitor.h"
+        static part_monitor monitor;
+        static part_inputs inputs;
+        static void show(void *unused, uint32_t id, uint64_t step, bool value) { printf("%d\\n", value); }
+        int main(void) {
+            const mltl_status status = part_start(&monitor);
+            if (status == MLTL_OK) part_step(&monitor, &inputs, show, NULL);
+            else puts(mltl_status_text(status));
+            return 0;
+        }"""
+    )
+    sources = [tmp_path / "main.c", tmp_path / "part_monitor.c", *(tmp_path / "mltl").glob("*.c")]
+    for flags, printed in (re.findall(r"-D\w+", said), "1\n"), ([], f"build with -DMLTL_WITH_{option}\n"):
+        output(tool("cc"), "-DMLTL_LEAN", "-DMLTL_MAX_BLOCK_ROWS=1", *flags, *sources, "-lm", cwd=tmp_path)
+        assert output(tmp_path / "a.out").endswith(printed)
 
 
 def test_a_bad_spec_writes_nothing(tmp_path):

@@ -29,7 +29,7 @@ def listing(image: Image) -> str:
 
 
 def _letter(kind: Type) -> str:
-    return register_file(kind).value[0]
+    return register_file(kind).name[0].lower()
 
 
 def _operand(prefix: str, operand: int) -> str:

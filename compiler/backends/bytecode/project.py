@@ -19,6 +19,7 @@ from mltlkit.compiler.options import Options
 from mltlkit.compiler.pipeline import DEFAULTS, build_graph
 
 _ASSETS = Path(__file__).parent / "assets"
+_FUNCTIONS = (Kind.SELECT, Kind.CONVERT, Kind.MIN, Kind.MAX, Kind.FLOOR, Kind.CEIL)
 
 
 def firmware_project(specification: Specification, name: str, options: Options = DEFAULTS) -> Project:
@@ -52,8 +53,6 @@ def core_flags(graph: Graph) -> str:
     """The optional parts of the core that this graph's bytecode needs."""
     traits = {opcode_for(graph, node).trait for node in graph.nodes if node.kind is not Kind.INPUT}
     used = traits | {node.type for node in graph.nodes}
-    return " ".join(
-        f"-DMLTL_WITH_{part.name}"
-        for part in (*MATHS, Trait.WINDOWS, Type.INT64, Type.FLOAT32)
-        if part in used
-    )
+    parts = [part.name for part in (*MATHS, Trait.WINDOWS, Type.INT64, Type.FLOAT32) if part in used]
+    parts += ["FUNCTIONS"] * any(node.kind in _FUNCTIONS for node in graph.nodes)
+    return " ".join(f"-DMLTL_WITH_{part}" for part in parts)
