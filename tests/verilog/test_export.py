@@ -83,7 +83,7 @@ def test_the_ports_the_clock_and_the_comments(tmp_path):
     text = (tmp_path / "fpga/plant_monitor.v").read_text(encoding="utf-8")
     assert "// | synthesis translate_off verilator lint_off" in text
     assert "mode == On => F[0,2] clk" in text
-    assert "REQUIRED = 5'b10101" in text
+    assert "REQUIRED = 5'h15" in text
 
 
 def test_port_names_never_clash():

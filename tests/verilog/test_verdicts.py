@@ -1,12 +1,15 @@
 """Whole monitors in a simulator: their verdicts, and the row that brings each."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from mltlkit.common.files import write_tree
-from mltlkit.common.operators import FLOATS, INTEGERS
+from mltlkit.common.formula import apply, signal
+from mltlkit.common.operators import FLOATS, INTEGERS, Op
+from mltlkit.common.specification import Requirement
 from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.compiler.backends.verilog import library, rows
@@ -86,6 +89,15 @@ def test_past_operators_without_an_upper_bound(tmp_path):
     for rng in seeded("ever", count=2):
         table = table_of({name: random_column(rng, 70) for name in "pqr"})
         assert_as_the_semantics(specification(*formulas), table, tmp_path, after_rows=range(1, 71, 3))
+
+
+def test_prev_may_start_from_a_value_of_the_first_row(tmp_path):
+    """The language asks for a literal there, but the core graph does not."""
+    p, q = signal("p"), signal("q")
+    spec = replace(specification("p && q"), requirements=(Requirement(0, apply(Op.PREV, p, q)),))
+    for first in (False, True):
+        table = table_of({"p": [first, not first, not first], "q": [True, False, True]})
+        assert reported(spec, simulated(spec, table, tmp_path)) == [[first, True, False]]
 
 
 ON_ANY_NUMBER = [

@@ -46,8 +46,8 @@ def project_of(specification: Specification, design: Design, name: str) -> Proje
     signals = specification.used_signals()
     ports = dict(zip(port_names([signal.name for signal in signals]).values(), signals, strict=True))
     requirements = specification.requirements
-    required = "".join(str(int(it.role in (Role.PLAIN, Role.VALID))) for it in reversed(requirements))
-    common = {"name": name, "banner": banner(specification), "required": f"{len(requirements)}'b{required}"}
+    required = sum(1 << at for at, it in enumerate(requirements) if it.role in (Role.PLAIN, Role.VALID))
+    common = {"name": name, "banner": banner(specification), "required": f"{len(requirements)}'h{required:x}"}
     generated: dict[str, bytes | str] = {
         f"{name}_monitor.v": _render("monitor.v", common | _monitor_parts(specification, design, ports)),
         f"sim/{name}_bench.v": _render("bench.v", common | _bench_parts(specification, design, ports)),
