@@ -14,7 +14,7 @@ from mltlkit.analysis.check.plan import plan_program, plan_specification
 from mltlkit.analysis.check.results import Settings, check_trace
 from mltlkit.analysis.explain.claims import Remark
 from mltlkit.analysis.explain.tree import Explainer
-from mltlkit.common.formula import Signal, apply
+from mltlkit.common.formula import Signal, apply, signal
 from mltlkit.common.operators import Op, Type
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
@@ -130,6 +130,30 @@ def test_tails_are_those_of_the_semantics(bounds, widths):
                 assert list(certain.intervals()) == wanted
                 found += bool(wanted)
     assert found > 15
+
+
+def test_operators_that_have_run_ahead_of_a_late_operand():
+    """Each operand is undecided just where its own `late` signal says, which random formulas seldom are."""
+    names = ["p", "q", "p_late", "q_late"]
+    unknown = apply(Op.FINALLY, signal("p"), lower=99, upper=99)
+    p, q = (apply(Op.XOR, signal(name), apply(Op.AND, signal(f"{name}_late"), unknown)) for name in "pq")
+    intervals = [(0, 1), (0, 2), (0, 9), (1, 3), (2, 6)]
+    formulas = [
+        apply(op, p, q, lower=near, upper=far) for op in (Op.UNTIL, Op.SINCE) for near, far in intervals
+    ]
+    requirements = tuple(map(Requirement, range(len(formulas)), formulas))
+    program = Program(
+        build_bytecode(Specification(tuple(Signal(name, Type.BOOL) for name in names), requirements))
+    )
+    for rng in seeded("ahead", count=300):
+        chances = dict(zip(names, [0.8, 0.3, 0.15, 0.15], strict=True))
+        columns = {name: [rng.random() < chance for _ in range(9)] for name, chance in chances.items()}
+        outcome = run_tallies(program, table_of(columns, range(9)), tails=True)
+        for formula, tally, tail in zip(formulas, outcome.verdicts, outcome.tails, strict=True):
+            values = naive.certainties(formula, columns, 9)
+            for value, certain in (True, tail.true), (False, tail.false):
+                wanted = [step for step in range(tally.reported, 9) if values[step] is value]
+                assert list(certain.intervals()) == stretches(wanted)
 
 
 def test_r2u2s_format_keeps_the_certain_violations():
