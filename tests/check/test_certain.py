@@ -248,6 +248,20 @@ def test_only_the_second_id_of_a_contract_is_judged_again():
     assert "undecided at step 2" in mltlkit("explain", spec, "t.csv", "-r", 2, "--step", 2).stdout
 
 
+@pytest.mark.parametrize(
+    "late", ["F q", "(r || !p) U q", "F[2,inf] moving_count(q, 2) > 1", "q R[1,inf] !q", "!next(O q) W q"]
+)
+def test_behind_a_wait_with_no_bound(late):
+    spec, trace = write_spec(f"(p -> ({late})) && r;"), write_trace("t.csv", p="01000", q="00000", r="11010")
+    assert library.load(spec).run(trace).violations(0) == [(2, 2), (4, 4)]
+    assert mltlkit("explain", spec, trace).stdout.splitlines()[3:] == [
+        "    no further row can change this, though a monitor is still waiting at step 1",
+        "  false at step 2: r",
+    ]
+    (entry,) = json.loads(mltlkit("check", spec, trace, "--json", "--margins").stdout)["requirements"]
+    assert (entry["false"], entry["margin"], entry["margin_step"]) == (2, "-inf", 2)
+
+
 def test_a_trigger_that_is_certain_has_fired():
     result = mltlkit("check", write_spec("(p && F[0,9] q) || !r -> q;"), hidden_trace())
     assert (result.exit_code, result.stderr) == (1, "")

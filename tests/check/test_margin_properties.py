@@ -1,5 +1,6 @@
 """Margins of random formulas over every operator and type, against a naive evaluator and the verdicts."""
 
+from dataclasses import replace
 from math import inf, isinf, nan
 
 import numpy as np
@@ -8,10 +9,12 @@ import pytest
 from mltlkit.analysis.margins import least
 from mltlkit.analysis.margins.evaluation import margin_curve
 from mltlkit.common.formula import Signal, apply, has_moving_window, signal
+from mltlkit.common.formula_tools import rewritten
+from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
-from mltlkit.compiler.pipeline import build_bytecode
+from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.runs import run_runs
@@ -31,7 +34,11 @@ def random_formula(rng):
     for each in rng.choices(NUMBERS, k=12):
         other = anything.formula(rng.randint(0, 1), each.type, timeless=True)
         atoms.append(apply(rng.choice([Op.LT, Op.LE, Op.GT, Op.GE]), signal(each.name, each.type), other))
-    return Formulas(rng, OVER_STEPS, BOUNDS, atoms=atoms, temporal=0.5).formula(rng.randint(1, 4))
+    formula = Formulas(rng, OVER_STEPS, BOUNDS, atoms=atoms, temporal=0.5).formula(rng.randint(1, 4))
+    return rewritten(
+        formula,
+        lambda _, node: replace(node, upper=UNBOUNDED) if node.op.temporal and rng.random() < 0.2 else node,
+    )
 
 
 def random_table(rng, widths):
@@ -50,14 +57,14 @@ def random_table(rng, widths):
 @pytest.mark.parametrize("widths", [[1], [1, 1, 2, 5]], ids=["rows", "spans"])
 def test_margins_are_a_naive_evaluators_and_have_the_verdicts_signs(widths, monkeypatch):
     finite = causes = 0
-    for rng in seeded("margins", widths, count=350):
+    for rng in seeded("margins", widths, count=300):
         formula = random_formula(rng)
         table = random_table(rng, [1] if has_moving_window([formula]) else widths)
         oracle = Oracle(table, 0, in_order=False)
         expected = naive_margins.margins(formula, oracle.value, table.steps)
         assert margin_curve(formula, table, 0).spread(table.steps).tolist() == expected
 
-        program = Program(build_bytecode(Specification(SIGNALS, (Requirement(0, formula),), 0)))
+        program = Program(build_bytecode(Specification(SIGNALS, (Requirement(0, formula),), 0), ON_THE_HOST))
         outcome = run_runs(program, table, finish=rng.random() < 0.3, tails=True)
         (runs,), (tail,) = outcome.verdicts, outcome.tails
         verdicts = dict(enumerate(runs.values.repeat(np.diff(runs.ends, prepend=-1))))

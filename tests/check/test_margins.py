@@ -34,6 +34,11 @@ def margins(requirements, *options, head="INPUT p, q: bool; n: int; x, y: float;
         ("O[9,9] x < 1.0", ("-inf", 0, None, None)),
         ("F[9,9] x < 1.0", (None, None, None, None)),
         ("!rise(x > 7.0)", ("-inf", 1, "rise(x > 7.0)", 1)),
+        ("moving_avg(x, 2) < 6.0", (0.5, 2, "moving_avg(x, 2) < 6.0", 2)),
+        ("moving_count(x > 2.0, 3) <= 2", (-1.0, 3, "moving_count(x > 2.0, 3) <= 2", 3)),
+        ("p -> F x > 7.5", (0.5, 0, "x > 7.5", 1)),
+        ("H x < 8.5", (0.5, 1, "x < 8.5", 1)),
+        ("G[1,inf] x > 4.0", (-1.0, 0, "x > 4.0", 2)),
         ("sqrt(-x) < 1.0", ("-inf", 0, "sqrt(-x) < 1.0", 0)),
     ],
 )
