@@ -76,7 +76,7 @@ class Formula:
     temporal: bool = field(init=False)  # a temporal operator stands here or below
 
     def __post_init__(self) -> None:
-        temporal = self.op.temporal or any(operand.temporal for operand in self.operands)
+        temporal = self.op.temporal or True in [operand.temporal for operand in self.operands]
         object.__setattr__(self, "temporal", temporal)
 
     @property
@@ -123,15 +123,20 @@ def walk(roots: Iterable[Formula]) -> Iterator[Formula]:
     """Every node once, after its operands."""
     seen: set[Formula] = set()
     for root in roots:
-        pending = [(root, False)]
-        while pending:
-            node, operands_done = pending.pop()
-            if operands_done:
-                yield node
-            elif node not in seen:
-                seen.add(node)
-                pending.append((node, True))
-                pending.extend((operand, False) for operand in reversed(node.operands))
+        if root in seen:
+            continue
+        seen.add(root)
+        path = [(root, iter(root.operands))]  # each node with the operands that it has yet to visit
+        while path:
+            for operand in path[-1][1]:
+                if operand not in seen:
+                    seen.add(operand)
+                    if operand.operands:
+                        path.append((operand, iter(operand.operands)))
+                        break
+                    yield operand
+            else:
+                yield path.pop()[0]
 
 
 def has_moving_window(roots: Iterable[Formula]) -> bool:

@@ -172,7 +172,7 @@ class _Writer:
 
     def _short_form(self, written: Written) -> Iterator[str | Formula]:
         if written.sugar is not Sugar.WEAK_UNTIL:
-            yield from (f"{written.sugar.value}(", *written.arguments, ")")
+            yield from (f"{written.sugar.value}(", written.arguments[0], ")")
             return
         for position, side in enumerate(written.arguments):
             yield f" W{self._interval(written.lower, written.upper)} " if position else ""

@@ -48,8 +48,8 @@ class Parser:
                 return None
             name, length, method, layout = rules[~action]
             base = len(values) - length
-            children: list[Any] = []
-            for child in layout:
+            children: list[Any] = values[base:] if layout is None else []
+            for child in layout or ():
                 if child is None:
                     children.append(None)
                 elif not child[1]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from mltlkit.common.errors import Error
 from mltlkit.common.files import read_bytes, write_file
 from mltlkit.common.version import VERSION
-from mltlkit.compiler.frontend.tables import Tables, build_tables
+from mltlkit.compiler.frontend.tables import LAYOUT, Tables, build_tables
 
 _CHECKSUM_BYTES = 4
 
@@ -20,7 +20,7 @@ def cached_tables(language: str, grammar: str, starts: Sequence[str]) -> Tables:
     folder = _private_folder()
     if folder is None:
         return build_tables(grammar, starts)
-    origin = zlib.crc32(f"{grammar}{starts}{sys.version_info[:2]}".encode())
+    origin = zlib.crc32(f"{LAYOUT}{grammar}{starts}{sys.version_info[:2]}".encode())
     path = os.path.join(folder, f"{language}-{VERSION}-{origin:08x}.tables")
     with suppress(Error):
         content = read_bytes(path)

@@ -9,15 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from lark.grammar import Rule
 
+LAYOUT = 1  # raise it when `Tables` changes, so that cached ones are not misread
+
 # A child of a rule's node: the position of a symbol in the rule, and whether that symbol is an inlined rule,
 # whose own children take its place. None stands for an optional part that is absent.
 Child = tuple[int, bool] | None
+# A rule's name, its length, the builder's method ("" if it is inlined), and its children: None if they are
+# just its symbols.
+Reduction = tuple[str, int, str, list[Child] | None]
 
 
 class Tables(NamedTuple):
     terminals: list[tuple[str, str]]  # name and pattern, in the order in which they are tried
     states: list[dict[str, int]]  # for each symbol, the next state, or ~n to reduce by rule n
-    rules: list[tuple[str, int, str, list[Child]]]  # name, length, the builder's method ("" if inlined)
+    rules: list[Reduction]
     starts: dict[str, tuple[int, int]]  # for each start rule, its first and its accepting state
 
 
@@ -41,7 +46,7 @@ def build_tables(grammar: str, starts: Sequence[str]) -> Tables:
     )
 
 
-def _rule(rule: "Rule") -> tuple[str, int, str, list[Child]]:
+def _rule(rule: "Rule") -> Reduction:
     """Keeps the children that Lark's own tree would have."""
     name, symbols = str(rule.origin.name), enumerate(rule.expansion)
     children: list[Child] = []
@@ -52,4 +57,6 @@ def _rule(rule: "Rule") -> tuple[str, int, str, list[Child]]:
         position, symbol = next(symbols)
         if rule.options.keep_all_tokens or not getattr(symbol, "filter_out", False):
             children.append((position, not symbol.is_term and symbol.name.startswith("_")))
-    return name, len(rule.expansion), "" if name.startswith("_") else str(rule.alias or name), children
+    method = "" if name.startswith("_") else str(rule.alias or name)
+    plain = children == [(position, False) for position in range(len(rule.expansion))]
+    return name, len(rule.expansion), method, None if plain else children

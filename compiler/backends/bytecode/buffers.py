@@ -28,7 +28,7 @@ def backlogs(graph: Graph) -> list[int]:
     """For each node, the steps that its buffer holds beyond the row in hand."""
     delay = delays(graph)
     backlog = [min(each.burst, BURST_ROOM) for each in delay]
-    for node in graph.nodes:
+    for node in (node for node in graph.nodes if node.is_stream):
         for operand, lag in zip(node.operands, lags(node, delay), strict=True):
             if lag != UNBOUNDED:
                 backlog[operand.node] = max(backlog[operand.node], lag - delay[operand.node].best)

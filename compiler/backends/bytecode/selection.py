@@ -1,5 +1,7 @@
 """Chooses the C core's opcode for each node of the core graph."""
 
+from functools import cache
+
 from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.opcodes import OPCODES, Opcode
 from mltlkit.common.operators import Type
@@ -27,6 +29,7 @@ def opcode_for(graph: Graph, node: Node) -> Opcode:
     )
 
 
+@cache
 def instruction_opcode(kind: Kind, last_operand: Type, result: Type) -> Opcode:
     """opcodes.def names an instruction after its kind and the type that it works on."""
     name = f"{kind.name}_{last_operand.name}" + (f"_TO_{result.name}" if kind.shape is Shape.CONVERT else "")
