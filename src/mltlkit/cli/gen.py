@@ -51,6 +51,9 @@ def command(
     options: SpecOptions,
 ) -> None:
     """Have z3 write test suites for a specification, and print a summary in Markdown."""
+    if options.map:
+        read_specification(spec, options)  # only to check it: the traces are headed as the spec itself asks
+        options = options._replace(map=None)
     specification = read_specification(spec, options)
     source = Path(spec)
     destination = Destination(out, source, categories, pytest)
@@ -58,7 +61,5 @@ def command(
         plan = plan_tests(specification, categories, timeout, partial(tqdm, leave=False, disable=None))
     # Only R2U2's compiler needs the booleanizer, and only for .c2po files.
     booleanizer = source.suffix.lower() == ".c2po"
-    destination.write(
-        plan, specification, Settings(booleanizer).with_spec_options(options._replace(map=None))
-    )
+    destination.write(plan, specification, Settings(booleanizer).with_spec_options(options))
     click.echo(summary_markdown(plan, source.name), nl=False)

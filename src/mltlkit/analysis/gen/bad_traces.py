@@ -1,5 +1,6 @@
 """Traces that a monitor must refuse."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,8 +25,14 @@ class BadTrace(NamedTuple):
     line: int  # that the refusal must name
 
 
+def heading_of(signal: Signal) -> str:
+    """As a cell of a CSV header. An input that has a `from` is looked up by that."""
+    heading = signal.header or signal.name
+    return '"' + heading.replace('"', '""') + '"' if re.search(r'[,;|"\t]', heading) else heading
+
+
 def bad_traces(signals: Sequence[Signal]) -> Iterator[BadTrace]:
-    names = [SPARE_COLUMN, *(signal.name for signal in signals)]
+    names = [SPARE_COLUMN, *map(heading_of, signals)]
     zeros = ["0"] * len(names)
 
     def with_row(name: str, fault: str, cells: Sequence[str]) -> BadTrace:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mltlkit.analysis.gen.bad_traces import SPARE_COLUMN
+from mltlkit.analysis.gen.bad_traces import SPARE_COLUMN, heading_of
 from mltlkit.analysis.gen.goals import Category
 from mltlkit.analysis.gen.planning import Plan
 from mltlkit.common.errors import Error
@@ -68,12 +68,14 @@ class Destination:
             # The place, which every refusal gives; its words may change between releases.
             place = f"{trace.name}:{bad.line}:"
             yield NewTest(bad.name, self._spec, trace, None, settings, Expect.TRACE_ERROR, place, bad.fault)
+        headings = {signal.name: heading_of(signal) for signal in specification.signals}
         for number, test in enumerate((test for test in plan.tests if test.category is category), 1):
             # A quoted label may hold anything, and this must be a file's name on every system.
             subject = re.sub(r"[^\w-]+", "_", test.subject, flags=re.ASCII).strip("_")
             name = f"{number:03}_{subject[:_MAX_SUBJECT] or 'requirement'}"
             table = test.table
-            columns = table.columns or {SPARE_COLUMN: np.zeros(table.rows, np.int32)}
+            columns = {headings[name]: column for name, column in table.columns.items()}
+            columns = columns or {SPARE_COLUMN: np.zeros(table.rows, np.int32)}
             trace = NewFile(f"{category.value}_{name}.csv", Table(columns, table.ends).to_csv())
             oracle = NewFile(
                 f"{category.value}_{name}.log", log_text(log_of(oracle_runs(specification, table)))

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mltlkit.analysis.gen.bad_traces import BadTrace, bad_traces
+from mltlkit.analysis.gen.bad_traces import BadTrace, bad_traces, heading_of
 from mltlkit.analysis.gen.goals import FLIPPED, Category, Goal, differing, goals
 from mltlkit.analysis.gen.mutants import mutants
 from mltlkit.analysis.solving.formulas import CLOCK, inputs_of
 from mltlkit.analysis.solving.naming import obligations, title_of
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
 from mltlkit.common.errors import Diagnostic, Error
-from mltlkit.common.formula import walk
+from mltlkit.common.formula import Signal, walk
 from mltlkit.common.formula_tools import interned
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
@@ -72,6 +72,7 @@ def plan_tests(
     requirements = tuple(map(_interned, specification.requirements))
     if len(requirements) > MAX_REQUIREMENTS:
         raise Error(f"error: gen takes up to {MAX_REQUIREMENTS} requirements; split the file")
+    _require_own_columns(specification)
     specification = replace(specification, requirements=requirements)
     planner = _Planner(
         specification, Search(specification.float_epsilon, timeout, specification.takes_spans), categories
@@ -82,6 +83,16 @@ def plan_tests(
     for requirement in progress(obligations(specification), "mutants"):
         planner.hunt_mutants(requirement)
     return planner.plan
+
+
+def _require_own_columns(specification: Specification) -> None:
+    first: dict[str, Signal] = {}
+    for signal in specification.used_signals():
+        if (other := first.setdefault(heading_of(signal), signal)) is not signal:
+            message = (
+                f"gen chooses each input freely, but {signal.name} reads the same column as {other.name}"
+            )
+            raise Error(Diagnostic(message, signal.span).render())
 
 
 def _interned(requirement: Requirement) -> Requirement:
