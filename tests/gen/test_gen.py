@@ -172,3 +172,27 @@ def test_flight_specifications(tmp_path, name):
     made = run("mltlkit", "gen", outside(f"conformance/flight/{name}.c2po"), "--out", tmp_path)
     assert made.returncode == 0 and "Unknown goals" not in made.stdout and "(100.0%)" in made.stdout
     assert run("r2u2test", "--root", tmp_path, "all", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'INPUT v: float from "bus.volts, V"; p: bool from "on"; FTSPEC p -> v > 1.0 && age(v) < 0.5;',
+        # A window anywhere rules out the `@T` rows that the long interval would get.
+        "INPUT p, q: bool; FTSPEC moving_count(p, 40) <= 3; G[0,1500] q;",
+        "INPUT x: float; FTSPEC moving_avg(x, 20) > 1.0 || moving_max(x, 4) < 0.0;",
+        "INPUT x: float; FTSPEC acos(x) < 0.61;",
+    ],
+    ids=["from", "count", "average", "acos"],
+)
+def test_the_suites_pass_and_leave_nothing_unknown(tmp_path, text):
+    (tmp_path / "s.c2po").write_text(text)
+    written = run("mltlkit", "gen", "s.c2po", "--out", "out", "--strategy", "basic,edge,error", cwd=tmp_path)
+    assert written.returncode == 0 and "## Unknown goals" not in written.stdout
+    assert run("r2u2test", "--root", "out", "all", cwd=tmp_path).returncode == 0
+
+
+def test_two_inputs_from_one_column_are_refused():
+    source = Source("t.c2po", 'INPUT a: int from "x"; b: float from "x"; FTSPEC a > 1 && b > 1.0;')
+    with pytest.raises(Error, match="b reads the same column as a"):
+        plan_tests(parse_specification(source), list(Category), 1)

@@ -230,3 +230,21 @@ def test_building_a_question_stays_inside_the_limits(tmp_path, text):
     (tmp_path / "s.c2po").write_text(text)
     result = run("mltlkit", "lint", "s.c2po", "--timeout", "0.5", cwd=tmp_path)
     assert result.returncode in (0, 1) and not result.stderr and "memory" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("requirements", "start"),
+    [
+        ("a: moving_count(p, 1000) <= 1000;", "a can never fail"),
+        ("a: moving_max(x, 500) < x;", "a can never hold"),
+        ("a: x < 10.0; b: moving_avg(x, 50) > 12.0;", "a and b contradict"),
+        ("a: p; b: moving_count(p, 100) <= 30;", "a and b contradict"),
+        ("a: moving_min(n, 30) > 5; b: n < 4;", "a and b contradict"),
+        ("a: moving_count(p, 1000) <= 3; b: moving_avg(x, 100000) > 1.5; c: moving_sum(n, 20) < 9;", None),
+        ("a: p -> sin(x) > 0.9 && exp(x) > 3; b: q -> log(x) < 0.4;", None),
+        ("a: p -> int(x) == 1234 && float(n) * 0.001 > 12.5; b: q -> sin(x) < 0.5;", None),
+    ],
+)
+def test_moving_windows_and_functions(requirements, start):
+    found = findings(f"{INPUTS} FTSPEC {requirements}")
+    assert [message[: len(start or message)] for message in found] == ([start] if start else [])

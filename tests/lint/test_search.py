@@ -7,17 +7,22 @@ import pytest
 import z3
 
 from mltlkit.analysis.reach import reach
+from mltlkit.analysis.solving.abstraction import refutes
+from mltlkit.analysis.solving.budget import Budget
 from mltlkit.analysis.solving.formulas import conjunction, negated
+from mltlkit.analysis.solving.moving import with_history
 from mltlkit.analysis.solving.search import Impossible, Search, Unknown, Witness
-from mltlkit.analysis.solving.shortening import weakened
-from mltlkit.common.formula import apply, signal
+from mltlkit.analysis.solving.shortening import loosened, weakened
+from mltlkit.analysis.solving.windows import Question
+from mltlkit.common.formula import apply, constant, signal, walk
 from mltlkit.common.formula_tools import rewritten
-from mltlkit.common.operators import Op
+from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.harness.semantics.oracle import Oracle
-from support.random_formulas import over_p_and_q
+from support.random_formulas import Formulas, of_families, over_p_and_q
+from support.random_specs import random_column, seeded
 
 
 def random_goals(seed, count, bounds):
@@ -156,3 +161,41 @@ def test_running_out_of_memory_is_unknown(monkeypatch):
 
     monkeypatch.setattr(z3.Solver, "check", check)
     assert find("p && !p") == Unknown("the solver ran out of memory")
+
+
+@pytest.mark.parametrize("op", of_families(Family.MOVING), ids=lambda op: op.name)
+def test_spelling_out_a_windows_history_changes_no_verdict(op):
+    settled = 0
+    for rng in seeded("history", op.name, count=60):
+        kind = rng.choice(op.operand_types)
+        window = apply(op, signal("a", kind), upper=rng.choice([1, 2, 5, 12]))
+        number = rng.choice([0, 1, -3, 4, 7]) * (0.1 if window.type.is_float else 1)
+        number = window.type.rounded(number) if window.type.is_float else number
+        sides = [window, constant(number, kind=window.type)][:: rng.choice([1, -1])]
+        goal = apply(rng.choice([Op.LT, Op.LE, Op.GT, Op.GE, Op.EQ]), *sides)
+        epsilon = rng.choice([0, 1e-5, 0.5])
+        near = [base + move for base in (number, number / window.upper) for move in (0, 1e-5, -1e-5, 2, -2)]
+        odd = [np.nan, np.inf, -np.inf, -3e38, 3e38] if kind.is_float else [0]
+        column = np.repeat(rng.choices(near + odd, k=12), rng.choices([1, 3, 14], k=12)).astype(kind.dtype)
+        oracle = Oracle(Table({"a": column}, np.arange(len(column))), epsilon)
+        spelt = with_history(goal, epsilon)
+        assert oracle.runs(spelt) == oracle.runs(goal)
+        causes = [node for node in walk([spelt]) if node.op is Op.HISTORICALLY]
+        settled += any(oracle.truth(cause).true.first() is not None for cause in causes)
+    assert settled > 15
+
+
+def test_what_a_random_trace_shows_is_never_called_impossible():
+    ops = [*of_families(Family.MOVING, Family.COMPARISON), Op.AND, Op.NOT, Op.ONCE, Op.PREV]
+    names, samples = {Type.BOOL: "p", Type.INT: "n"}, {Type.BOOL: [False, True], Type.INT: [0, 1, 2, 15]}
+    shown = 0
+    for rng in seeded("windows", count=40):
+        goal = Formulas(rng, ops, [1, 3, 19], names, samples, temporal=0.1).formula(3)
+        columns = {"p": np.array(random_column(rng, 200)), "n": np.repeat(rng.choices(range(-1, 3), k=50), 4)}
+        if Oracle(Table(columns, np.arange(200)), 0).truth(goal).true.first() is not None:
+            shown += 1
+            # The relaxations alone, since the full search would stop at a witness before it tried them.
+            for relaxed in goal, weakened(goal, 2), *loosened([goal], 1):
+                question = Question(relaxed, 0, Budget(60))
+                assert not all(refutes(question, each, question.budget) for each in question.full_windows())
+    assert shown > 15

@@ -6,12 +6,13 @@ Nothing here is trusted: the oracle checks each trace, and a failure to find one
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import z3
 
 from mltlkit.analysis.solving.budget import Budget, GaveUp
+from mltlkit.analysis.solving.curves import on_graph
 from mltlkit.analysis.solving.moving import EXTREMES, extremes, sums
 from mltlkit.analysis.solving.windows import ORIGIN, Question, Window, WindowEncoder
 from mltlkit.common import tolerance
@@ -19,17 +20,20 @@ from mltlkit.common.formula import Formula, Value
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.common.table import Table
 from mltlkit.harness.semantics import known_values
-from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, negation
+from mltlkit.harness.semantics.bits import Term, all_of, any_of, as_term, identity, negation
 from mltlkit.harness.semantics.known_values import PLAIN_ARITHMETIC
 from mltlkit.harness.semantics.moving import joined_windows
 from mltlkit.harness.semantics.term_values import OUTSIDE_Z3, SORTS, known_value, literal
 
 # Wishes are given up from the first rank to the last, and only those that stand in the way.
-_LOOKS, _ROUNDING = range(2)
+_LOOKS, _CORNERS, _ROUNDING = range(3)
 _PATIENCE = 20  # rounds of that, after which a whole rank goes at once
 _CLEAR_MARGIN = Fraction(1, 100)
 _ROUNDING_MARGINS = {Type.FLOAT: Fraction(1, 10**9), Type.FLOAT32: Fraction(1, 10**6)}
 _LARGEST_EXPANDED_POWER = 4
+_PINNED = 2.0
+_MOST_LEVELS = 12
+_MOST_ROWS_ON_LINES = 8
 _LARGEST_DEGREE = 64  # of a polynomial, which z3 multiplies out with no regard to time
 
 
@@ -127,7 +131,12 @@ class _RealEncoder(WindowEncoder):
                 self.wishes.append((_LOOKS, all_of(z3.ULT(cell, 16) for cell in column)))
             return column
         margins = _Margins(node.operands[-1].type)
-        column = [self._on_row(node, row, margins) for row in zip(*operands, strict=True)]
+        column: list[Term] = []
+        before = None
+        for row in zip(*operands, strict=True):
+            alike = [repr(value) if isinstance(value, float) else identity(value) for value in row]
+            column.append(column[-1] if alike == before else self._on_row(node, row, margins))
+            before = alike
         if margins.clear:
             self.wishes += [(_LOOKS, all_of(margins.clear)), (_ROUNDING, all_of(margins.safe))]
         return column
@@ -164,16 +173,34 @@ class _RealEncoder(WindowEncoder):
         return self._comparison(node.op, row[0], row[1], taken, margins)
 
     def _converted(self, value: Term, own: Type, wanted: Type) -> Term:
-        if own.is_integer:
-            known = known_value(value)
-            return z3.ToReal(z3.BV2Int(value, is_signed=True)) if known is None else wanted.rounded(known)
-        if wanted.is_float:
+        """The integer is one of a few likely ones. With its own conversion, z3 overruns its time limit."""
+        if own.is_float and wanted.is_float:
             return value
-        whole = z3.FreshConst(SORTS[wanted])
-        self.facts.append(
-            z3.BV2Int(whole, is_signed=True) == z3.If(value < 0, -z3.ToInt(-value), z3.ToInt(value))
-        )
-        return whole
+        if own.is_integer and (known := known_value(value)) is not None:
+            return wanted.rounded(known)
+        kind = own if own.is_integer else wanted
+        whole, real = (value, z3.FreshReal()) if own.is_integer else (z3.FreshConst(SORTS[wanted]), value)
+
+        def matches(number: int) -> Term:
+            if own.is_integer:
+                return real == number
+            above = real >= number if number > 0 else real > number - 1
+            return all_of((above, real <= number if number < 0 else real < number + 1))
+
+        likely = (number for number in self._likely_integers if kind.least <= number <= kind.greatest)
+        self.facts.append(any_of(all_of((whole == number, matches(number))) for number in likely))
+        return real if own.is_integer else whole
+
+    @cached_property
+    def _likely_integers(self) -> list[int]:
+        constants = [node.value for node in self.question.nodes if node.op is Op.CONSTANT]
+        near = {
+            int(value) + move
+            for value in constants[:_MOST_LEVELS]
+            if math.isfinite(value)
+            for move in (-1, 0, 1)
+        }
+        return sorted(near | {-1000, -1, 0, 1, 2, 1000, 10**6, 10**9})
 
     def _degree(self, node: Formula) -> int:
         below = [self._degrees[operand] for operand in node.operands]
@@ -212,9 +239,36 @@ class _RealEncoder(WindowEncoder):
         elif op is Op.MOD:
             self.facts += [result >= 0, result < _magnitude(reals[1]), result == reals[0]]
         else:
-            # Left free on purpose: the oracle will say whether the proposal happens to hold.
             assert op in OUTSIDE_Z3, f"{op} has no meaning on reals"
+            self._wish_on_curve(op, operands, result)
+            return result * 1  # not a bare variable, which `_Margins` would take for an exact input
         return result
+
+    @cached_property
+    def _levels(self) -> tuple[float, ...]:
+        """The constants that the goal compares with something that z3 lacks."""
+        outside: set[Formula] = set()
+        levels: set[float] = set()
+        for node in self.question.nodes:
+            below = not outside.isdisjoint(node.operands)
+            if node.type.is_float and (below or node.op in OUTSIDE_Z3):
+                outside.add(node)
+            elif below and node.op.family is Family.COMPARISON:
+                levels.update(float(side.value) for side in node.operands if side.op is Op.CONSTANT)
+        return tuple(sorted(levels)[:_MOST_LEVELS])
+
+    def _wish_on_curve(self, op: Op, operands: Sequence[Term], result: Term) -> None:
+        """That `result` is on or near the function's graph. Of two unknown operands, the second is pinned."""
+        unknown = [operand for operand in operands if not isinstance(operand, float)]
+        x, pinned = unknown[0], [other == _real(_PINNED) for other in unknown[1:]]
+        known = tuple(
+            it if isinstance(it, float) else _PINNED if place and pinned else None
+            for place, it in enumerate(operands)
+        )
+        at_corner, on_line = on_graph(op, known, self._levels, x, result)
+        self.wishes.append((_CORNERS, all_of((at_corner, *pinned))))
+        if len(self.ends) <= _MOST_ROWS_ON_LINES:
+            self.wishes.append((_ROUNDING, all_of((on_line, *pinned))))
 
     def _comparison(self, op: Op, left: Term, right: Term, kind: Type, margins: _Margins) -> Term:
         def exactly(op: Op, *operands: Term) -> Term:

@@ -24,6 +24,7 @@ from mltlkit.harness.semantics.term_values import INT, SORTS, compute, known_val
 MAX_PLAIN_STEPS = 1_000  # a longer trace keeps its `@T` rows
 _MAX_OFFSETS = 48
 _FEW_STRETCHES = 16
+_NEAR = 4  # steps
 _TERMS_PER_CELL = 4
 
 ORIGIN = z3.Const("steps before the window", INT)
@@ -35,6 +36,7 @@ class Window(NamedTuple):
     starts: Sequence[int]
     shifted: bool = False  # it begins at step ORIGIN rather than 0, which only TAU can tell
     period: int = 0  # if set, the inputs repeat after so many stretches
+    steady_floats: bool = False  # float inputs keep one value throughout
 
 
 class Question:
@@ -75,6 +77,9 @@ class Question:
         """Constant inputs, then inputs that change only around the ends of intervals. Cheap at any bound."""
         steps = {base + offset for base in (0, self.reach.back) for offset in self._offsets()}
         steps |= self._counts()
+        if self.endless_tenses:
+            # What a search without a bound looks for may as well be close by.
+            steps.update(range(self.reach.back - _NEAR, self.reach.back + _NEAR))
         starts = sorted({0} | {step + one for step in steps for one in (0, 1) if 0 < step + one < self.steps})
         for shifted in self._shifts:
             yield Window([0], shifted)
@@ -82,6 +87,9 @@ class Question:
                 # Often one thing need happen, once.
                 yield Window(sorted({0, self.reach.back, min(self.reach.back + 1, self.steps - 1)}), shifted)
             if len(starts) > 1:
+                if len({node.type.is_float for node in self.signals.values()}) > 1:
+                    # Floats are the dear part, and it is mostly modes and events that have to change.
+                    yield Window(starts, shifted, steady_floats=True)
                 yield Window(starts, shifted)
 
     def _counts(self) -> set[int]:
@@ -132,6 +140,8 @@ class WindowEncoder(Encoder):
 
     def cell(self, name: str, kind: Type, row: int) -> Term:
         stretch = bisect_right(self.window.starts, self.ends[row]) - 1
+        if kind.is_float and self.window.steady_floats:
+            stretch = 0
         return self._variable(name, kind, stretch % self.window.period if self.window.period else stretch)
 
     def table(self, model: z3.ModelRef) -> Table:
