@@ -3,12 +3,14 @@
 import itertools
 import math
 import random
+import re
 import subprocess
 
 import numpy as np
 import pytest
 
 from mltlkit.analysis.footprint import footprint
+from mltlkit.common.operators import Type
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.compiler.options import Options
 from mltlkit.harness.targets.boards import BOARDS
@@ -79,15 +81,30 @@ def test_the_step_bound_holds_on_random_formulas(bench):
             bench.slack(spec, bursts_for(spec, max(bounds), 4000 // max(bounds) + 10))
 
 
-FLOAT_TERMS = ["x * y", "x + y", "x / y", "x % y", "x pow y", "sqrt(x)", "abs(x)"]
+SPECIAL = [0.0, 0.7, 1.0, -1.0, -2.5, 41.3, -0.3, 0.99, 355.0, 1e22, math.inf, math.nan]
+AWKWARD = {
+    "float": [*SPECIAL, 5e-324, 3e-310, 1 + 2**-52, 1.7e308, 5.319372648326541e255],
+    "float32": [*SPECIAL, 1.4e-45, 3e-40, 1 + 2**-23, 3e38, 7.729179e28],
+    "int": [0, 1, -1, 7, -(2**31), 2**31 - 1, 65537],
+    "int64": [0, 1, -1, 7, -(2**63), 2**63 - 1, 2**32 + 5, -(2**40) - 3, 65537],
+}
+ON_NUMBERS = ["x * y", "x + y", "x / y", "x % y", "min(x, y)", "moving_sum(x, 5)", "moving_max(x, 4)"]
+ON_FLOATS = ["x pow y", "sqrt(x)", "floor(x)", "sin(x)", "tan(x)", "acos(x)", "atan2(x, y)", "log(x)"]
+TERMS = [
+    *itertools.product(AWKWARD, ON_NUMBERS),
+    *itertools.product(["float", "float32"], [*ON_FLOATS, "moving_avg(x, 7)"]),
+    *((kind, f"{other}(x)") for kind, other in itertools.permutations(AWKWARD, 2)),
+]
 
 
-@pytest.mark.parametrize("term", FLOAT_TERMS if EFFORT > 1 else FLOAT_TERMS[:1])
-def test_the_step_bound_is_near_the_worst_of_awkward_floats(bench, term):
-    values = [0.0, 5e-324, 3e-310, 0.7, 1.0, 1 + 2**-52, -1.0, -2.5, 41.3, 1.7e308, math.inf, math.nan]
-    x, y = zip(*itertools.product(values, values), strict=True)
-    terms = [f"({term.replace('x', f'prev({start}.0, x)')}) < y" for start in range(8)]
-    assert bench.slack(specification("; ".join(terms)), as_table({"x": x[1:] + x[:1], "y": y})) < 2
+@pytest.mark.parametrize(("kind", "term"), TERMS if EFFORT > 1 else [("float", "x * y")])
+def test_the_step_bound_is_near_the_worst_of_awkward_numbers(bench, kind, term):
+    x, y = np.array(list(itertools.product(AWKWARD[kind], repeat=2)), Type(kind).dtype).T
+    result = Type(term.partition("(")[0] if term.partition("(")[0] in AWKWARD else kind)
+    terms = [f"({re.sub(r'(?<![a-z])x', f'prev({start}, x)', term)}) < limit" for start in range(4)]
+    spec = specification(*terms, inputs=f"x, y: {kind}; limit: {result.value};")
+    columns = {"x": np.roll(x, -1), "y": y, "limit": np.ones(len(x), result.dtype)}
+    assert bench.slack(spec, as_table(columns)) < 2
 
 
 def test_the_step_bound_is_near_the_worst_of_the_rocket(bench):

@@ -26,11 +26,12 @@ _OPERATIONS: dict[Type, dict[tuple[Kind, ...], _Cost]] = {
     Type.INT: {
         (_K.ADD,): (5, 5),
         (_K.EQ, _K.LT, _K.ABS, _K.MIN, _K.MAX, _K.SHR): (8, 8),
-        (_K.DIV, _K.MOD): (30, 30),
+        (_K.DIV, _K.MOD): (22, 22),
         (_K.POW,): (270, 270),
     },
     Type.INT64: {
-        (_K.ADD,): (14, 16),
+        (_K.ADD,): (11, 14),
+        (_K.MUL, _K.ABS, _K.MIN, _K.MAX): (14, 17),
         (_K.SHL, _K.SHR): (26, 36),
         (_K.DIV, _K.MOD): (190, 190),
         (_K.POW,): (1_150, 1_500),
@@ -38,7 +39,8 @@ _OPERATIONS: dict[Type, dict[tuple[Kind, ...], _Cost]] = {
     Type.FLOAT32: {
         (_K.NEG, _K.ABS): (3, 4),
         (_K.EQ, _K.LT, _K.LE): (8, 20),
-        (_K.MIN, _K.MAX, _K.FLOOR, _K.CEIL): (30, 40),
+        (_K.MIN, _K.MAX): (20, 34),
+        (_K.FLOOR, _K.CEIL): (30, 36),
         (_K.ADD, _K.SUB): (4, 125),
         (_K.MUL, _K.DIV): (4, 170),
         (_K.SQRT,): (40, 450),
@@ -77,7 +79,7 @@ _CONVERSIONS: dict[tuple[Type, Type], _Cost] = {
     (Type.FLOAT, Type.FLOAT32): (45, 70),
 }
 _AGAINST_A_CONSTANT = 0.6  # of a float comparison by bit patterns, half of which is then done by the compiler
-_MOVING_WINDOW = 85
+_MOVING_WINDOW = 75
 
 _STEP = 52
 _LOGIC = 4
@@ -121,7 +123,7 @@ def _value(plan: Plan, node: Node, processor: Processor) -> float:
     if node.kind in (Kind.TAU, Kind.AND, Kind.XOR, Kind.TALLY):
         return _LOGIC
     if node.kind in (Kind.PREV, Kind.SELECT):
-        return 6 + node.type.size // 2
+        return 4 + node.type.size // 2
     of_type = plan.graph.operand_types(node)[0]
     if node.kind is Kind.CONVERT:
         return _CONVERSIONS[of_type, node.type][processor]
