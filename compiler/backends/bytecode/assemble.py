@@ -20,9 +20,10 @@ from mltlkit.compiler.options import Options
 def assemble(specification: Specification, graph: Graph, options: Options) -> Image:
     signals = specification.used_signals()
     registers = allocate(graph, signals)
-    backlog = [steps + options.extra_steps for steps in backlogs(graph)]
+    delay = delays(graph)
+    backlog = [steps + options.extra_steps for steps in backlogs(graph, delay)]
     stream_nodes = [index for index, node in enumerate(graph.nodes) if node.is_stream]
-    place, delay = dict(registers.of_node), delays(graph)
+    place = dict(registers.of_node)
     streams: list[Stream] = []
 
     def operand(ref: Ref) -> int:

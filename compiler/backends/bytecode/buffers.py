@@ -8,7 +8,7 @@ No buffer is enough for a reader whose lag has no bound. It reads through a queu
 """
 
 from mltlkit.common.limits import UNBOUNDED
-from mltlkit.compiler.graph.delays import Delay, delays
+from mltlkit.compiler.graph.delays import Delay
 from mltlkit.compiler.graph.nodes import Graph, Node
 
 # Bursts up to this many steps are given room all the same, which spares a step its further sweeps.
@@ -24,9 +24,8 @@ def lags(reader: Node, delay: list[Delay]) -> list[int]:
     return [max(runner_up if worst == slowest else slowest, looks_back) for worst in worsts]
 
 
-def backlogs(graph: Graph) -> list[int]:
+def backlogs(graph: Graph, delay: list[Delay]) -> list[int]:
     """For each node, the steps that its buffer holds beyond the row in hand."""
-    delay = delays(graph)
     backlog = [min(each.burst, BURST_ROOM) for each in delay]
     for node in (node for node in graph.nodes if node.is_stream):
         for operand, lag in zip(node.operands, lags(node, delay), strict=True):

@@ -7,6 +7,7 @@ from mltlkit.compiler.backends.bytecode.assemble import assemble
 from mltlkit.compiler.backends.bytecode.buffers import backlogs
 from mltlkit.compiler.backends.bytecode.work import step_instructions
 from mltlkit.compiler.backends.project import Costs, Figure
+from mltlkit.compiler.graph.delays import delays
 from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
 
@@ -23,7 +24,7 @@ def bytecode_costs(specification: Specification, graph: Graph, options: Options)
             "at most {} instructions on Cortex-M4 or RV32",
         ),
     ]
-    nodes = zip(graph.nodes, backlogs(graph), strict=True)
+    nodes = zip(graph.nodes, backlogs(graph, delays(graph)), strict=True)
     return Costs(
         figures,
         [

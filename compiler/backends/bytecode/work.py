@@ -52,7 +52,8 @@ _OPERAND_WORD = 500
 
 
 def step_instructions(graph: Graph) -> int:
-    delay, backlog = delays(graph), backlogs(graph)
+    delay = delays(graph)
+    backlog = backlogs(graph, delay)
     mixed: list[int] = []
     once = _STEP
     sweeps, each_sweep = 1, _REPORT * len(graph.roots)
