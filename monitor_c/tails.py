@@ -15,7 +15,8 @@ class Stretches(NamedTuple):
 
     @property
     def steps(self) -> int:
-        return sum(self.edges[1::2]) - sum(self.edges[::2])
+        edges = memoryview(self.edges)  # whose slices are no copies
+        return sum(edges[1::2]) - sum(edges[::2])
 
     def intervals(self) -> Iterator[tuple[int, int]]:
         """The first and last step of each stretch."""
@@ -42,4 +43,6 @@ def judge_tails(engine: Engine) -> list[Tail]:
 def _copy(edges: Any) -> Stretches:
     if not edges.count:
         return NO_STEPS
-    return Stretches(array("q", ffi.buffer(edges.items, 8 * edges.count)[:]))
+    copy = array("q")
+    copy.frombytes(ffi.buffer(edges.items, copy.itemsize * edges.count))
+    return Stretches(copy)

@@ -11,6 +11,7 @@
 /* The true steps of one stream from its first undecided step on, as edges. */
 typedef struct outlooks {
     mltl_list gloomy, hopeful;
+    uint32_t last_reader; /* the index of the last stream that has this one as an operand, or 0 */
 } outlooks;
 
 typedef struct judging {
@@ -210,16 +211,46 @@ static void list_certainly_true(judging *judge, uint32_t operand, mltl_list *edg
     }
 }
 
+/* A stream's encoded operands that are streams too, and in `*count` how many they are. */
+static const uint8_t *operands_of(const judging *judge, uint32_t index, uint32_t *count) {
+    const uint8_t *record = mltl_record(judge->code, MLTL_STREAMS, index);
+    const uint32_t op = mltl_field(record, MLTL_STREAM_OPCODE);
+    *count = op == MLTL_OP_ATOM ? 0u : op == MLTL_OP_COUNT ? mltl_field(record, MLTL_STREAM_B) : 2u;
+    if (op == MLTL_OP_COUNT) return mltl_record(judge->code, MLTL_OPERANDS, mltl_field(record, MLTL_STREAM_A));
+    return record + MLTL_BYTES(MLTL_STREAM_A);
+}
+
+/* After a wait with no bound the lists may be as long as the trace, so each goes as soon as it has served. */
+static void release_after(outlooks *judged, uint32_t reader_index) {
+    if (judged->last_reader > reader_index) return;
+    free(judged->gloomy.items);
+    free(judged->hopeful.items);
+    judged->gloomy = judged->hopeful = (mltl_list){NULL, 0, 0};
+}
+
 static void judge_requirements(judging *judge, mltl_tails *tails) {
-    for (uint32_t i = 0; i < mltl_field(judge->code, MLTL_STREAMS); i++)
+    const uint32_t streams = mltl_field(judge->code, MLTL_STREAMS);
+    uint32_t count, reported = 0;
+    for (uint32_t i = 0; i < streams; i++) {
+        const uint8_t *operands = operands_of(judge, i, &count);
+        while (count--) judge->judged[mltl_field(operands, count) / 2u].last_reader = i;
+    }
+    for (uint32_t i = 0; i < streams; i++) {
+        const uint8_t *operands = operands_of(judge, i, &count);
         if (judge->streams[i].decided < judge->steps) judge_stream(judge, i);
-    for (uint32_t i = 0; i < tails->count; i++) {
-        const uint8_t *report = mltl_record(judge->code, MLTL_REPORTS, i);
-        const uint32_t operand = mltl_field(report, MLTL_REPORT_OPERAND);
-        mltl_tail *tail = tails->of + mltl_field(report, MLTL_REPORT_ID);
-        if (!mltl_field(report, MLTL_REPORT_SOURCE)) continue; /* a register is never undecided */
-        list_certainly_true(judge, operand, &tail->true_edges);
-        list_certainly_true(judge, operand ^ 1u, &tail->false_edges);
+        while (count--) release_after(judge->judged + mltl_field(operands, count) / 2u, i);
+        /* Reports are sorted by source: 0 for a register, which is never undecided, and i + 1 for this stream. */
+        for (; reported < tails->count; reported++) {
+            const uint8_t *report = mltl_record(judge->code, MLTL_REPORTS, reported);
+            const uint32_t source = mltl_field(report, MLTL_REPORT_SOURCE);
+            const uint32_t operand = mltl_field(report, MLTL_REPORT_OPERAND);
+            mltl_tail *tail = tails->of + mltl_field(report, MLTL_REPORT_ID);
+            if (source > i + 1u) break;
+            if (!source) continue;
+            list_certainly_true(judge, operand, &tail->true_edges);
+            list_certainly_true(judge, operand ^ 1u, &tail->false_edges);
+        }
+        release_after(judge->judged + i, i);
     }
 }
 
@@ -234,10 +265,6 @@ mltl_tails *mltl_tails_new(mltl_monitor *monitor) {
     if (!judge.out_of_memory) {
         tails->count = ids;
         judge_requirements(&judge, tails);
-    }
-    for (uint32_t i = 0; judge.judged && i < streams; i++) {
-        free(judge.judged[i].gloomy.items);
-        free(judge.judged[i].hopeful.items);
     }
     free(judge.judged);
     if (!judge.out_of_memory) return tails;
