@@ -8,6 +8,8 @@ MAX_NODES = 100_000
 MAX_COUNTED_ELEMENTS = 65_535  # out of the front end's reach, where each element costs two nodes
 MAX_WINDOW_LENGTH = 1 << 24  # of a moving window; a float32 holds any count up to this exactly
 MAX_ARENA_BYTES = 1 << 30
+MAX_LOG_STEPS = 1_000_000_000  # a day at 100 us is 864 million
+MAX_SAMPLED_CELLS = 1 << 28  # steps times inputs, where a log's steps are held in memory
 MAX_FPGA_MEMORY_BITS = 1 << 24
 MAX_FPGA_PIPELINE_BITS = 1 << 20
 

@@ -25,7 +25,7 @@ class Table:
 
     def to_csv(self) -> str:
         """In the plainest form, which R2U2's monitor reads too."""
-        cells = [[_cell(value) for value in column.tolist()] for column in self.columns.values()]
+        cells = [[cell_text(value) for value in column.tolist()] for column in self.columns.values()]
         lines = ["# " + ",".join(self.columns)]
         previous = -1
         for row, end in enumerate(self.ends.tolist()):
@@ -35,7 +35,7 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
-def _cell(value: bool | int | float) -> str:
+def cell_text(value: bool | int | float) -> str:
     if not isinstance(value, float):
         return str(int(value))
     # R2U2 takes a cell for a float only if it has a point.

@@ -5,15 +5,14 @@ from itertools import islice
 
 from mltlkit.common.files import PathLike
 from mltlkit.common.formula import Signal
-from mltlkit.monitor_c._native import ffi, lib
-from mltlkit.monitor_c.reader import Reader, open_trace
+from mltlkit.monitor_c._native import lib
+from mltlkit.monitor_c.reader import Reader, TimeColumn, cell_text, open_trace
 
 
 def header_columns(path: PathLike, signals: Sequence[Signal]) -> dict[str, int]:
     """The column, from 0, that each signal would be read from. Looks no further than the first row."""
     with open_trace(path, signals) as reader:
-        reader.read_header()
-        return {signal.name: lib.mltl_reader_column(reader.pointer, n) for n, signal in enumerate(signals)}
+        return {signal.name: column for signal, column in zip(signals, reader.columns(), strict=True)}
 
 
 def cells_at(
@@ -31,7 +30,9 @@ def cells_at(
         column = lib.mltl_reader_find(reader.pointer, heading.encode(errors="surrogateescape"))
         if column == lib.MLTL_NO_COLUMN:
             raise reader.failure()
-        return {step: _cell(reader, column) for step in _visit(reader, steps)}
+        return {
+            step: cell_text(lib.mltl_reader_cell(reader.pointer, column)) for step in _visit(reader, steps)
+        }
 
 
 def lines_around(
@@ -47,6 +48,12 @@ def lines_around(
         return line, {number: text.rstrip("\n") for number, text in nearby}
 
 
+def line_of_sample(path: PathLike, time: TimeColumn, row: int) -> int:
+    """The number of the line that holds a row of a table with times."""
+    with open_trace(path, [], time=time) as reader:
+        return int(lib.mltl_reader_line(reader.pointer)) if row in _visit(reader, [row]) else 0
+
+
 def _visit(reader: Reader, steps: Iterable[int]) -> Iterator[int]:
     """Yields each step while its row is the last that was read."""
     reached = -1
@@ -56,9 +63,3 @@ def _visit(reader: Reader, steps: Iterable[int]) -> Iterator[int]:
                 return
             reached = reader.rows.ends[reader.rows.count - 1]
         yield step
-
-
-def _cell(reader: Reader, column: int) -> str:
-    cell = lib.mltl_reader_cell(reader.pointer, column)
-    text: str = ffi.unpack(cell.text, cell.length).decode(errors="replace")
-    return text.replace('""', '"') if cell.quoted else text

@@ -1,6 +1,6 @@
 """Checking a mapping or DataFrame of arrays, and converting its columns to the signals' types."""
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,12 @@ from mltlkit.monitor_c.tables import DTYPES
 from mltlkit.readers.keys import Keys
 from mltlkit.readers.values import RANGES, bad_value, checked_value, is_missing, missing_value
 
-_PLACE = "trace"
 _MASKED = type(np.ma.masked)
 _PIECE_BYTES = 256 << 10
 _EXACT_DOUBLES = np.float64(2**53)  # every int below this is a double
+
+
+Place = Callable[[int], str]  # of a row, to begin a message
 
 
 class Columns(NamedTuple):
@@ -26,11 +28,12 @@ class Columns(NamedTuple):
     keys: list[Any]
     at: Callable[[int], Any]
     rows: int | None  # None for a mapping, whose columns have no order and may differ in length
+    index: Any = None  # of a pandas DataFrame
 
 
 def columns_of(trace: Any) -> Columns:
     if hasattr(trace, "iloc") and trace.ndim == 2:
-        return Columns(list(trace.keys()), lambda at: trace.iloc[:, at], len(trace))
+        return Columns(list(trace.keys()), lambda at: trace.iloc[:, at], len(trace), trace.index)
     if hasattr(trace, "to_series") and hasattr(trace, "height"):
         return Columns(trace.columns, trace.to_series, trace.height)
     if hasattr(trace, "column_names") and hasattr(trace, "num_rows"):
@@ -45,28 +48,38 @@ def columns_of(trace: Any) -> Columns:
     )
 
 
-def checked_arrays(trace: Any, signals: Sequence[Signal], hold: bool) -> Arrays:
-    given = columns_of(trace)
-    keys = Keys(given.keys, signals, _PLACE)
-    columns = {
-        signal.name: _checked_column(given.at(at), signal, hold)
-        for signal, at in zip(signals, _positions(keys, signals, given.rows is not None), strict=True)
-    }
+def row_place(name: str) -> Place:
+    return lambda row: f"{name}, row {row}"
+
+
+def checked_arrays(given: Columns, signals: Sequence[Signal], hold: bool, name: str) -> Arrays:
+    """Every row is a step, so with `hold` a missing value repeats the one above it."""
+    columns = {}
+    for signal, at in zip(signals, column_positions(given, signals, name), strict=True):
+        present, values = present_values(given.at(at), signal, hold, row_place(name))
+        if present is not None and not present[0]:
+            raise missing_value(row_place(name)(0), signal, hold)
+        columns[signal.name] = values if present is None else values[np.cumsum(present) - 1]
     # Constant formulas need no column, but still have a verdict for each row.
     measured = columns or {
         str(key): given.at(at) for at, key in enumerate(given.keys) if isinstance(given.at(at), Sized)
     }
-    lengths = {len(column): name for name, column in measured.items()}
-    if len(lengths) > 1:
-        short, long = min(lengths), max(lengths)
+    require_one_length({key: len(column) for key, column in measured.items()}, name)
+    return Arrays(columns, max(map(len, measured.values()), default=given.rows or 0))
+
+
+def require_one_length(lengths: Mapping[str, int], name: str) -> None:
+    keys = {length: key for key, length in lengths.items()}
+    if len(keys) > 1:
+        short, long = min(keys), max(keys)
         raise TraceError(
-            f"{_PLACE}: error: the columns differ in length:"
-            f" {lengths[short]!r} has {short} values and {lengths[long]!r} has {long}"
+            f"{name}: error: the columns differ in length:"
+            f" {keys[short]!r} has {short} values and {keys[long]!r} has {long}"
         )
-    return Arrays(columns, max(lengths, default=given.rows or 0))
 
 
-def _positions(keys: Keys, signals: Sequence[Signal], is_frame: bool) -> list[int]:
+def column_positions(given: Columns, signals: Sequence[Signal], name: str) -> list[int]:
+    keys, is_frame = Keys(given.keys, signals, name), given.rows is not None
     found = [keys.find(signal) for signal in signals]
     numbered = [signal.binding is not Binding.NAME for signal in signals]
     # Column numbers count only where the columns have an order, and where no name contradicts them.
@@ -76,7 +89,7 @@ def _positions(keys: Keys, signals: Sequence[Signal], is_frame: bool) -> list[in
         if by_number and has_number:
             if signal.binding is Binding.ATOM and keys.starts_with_index():
                 raise TraceError(
-                    f"{_PLACE}: error: column 0 has no name, so it may be an index, which would be read as "
+                    f"{name}: error: column 0 has no name, so it may be an index, which would be read as "
                     "a0 and shift every atom; drop it, or name the columns a0, a1 and so on"
                 )
             at = signal.column
@@ -86,30 +99,37 @@ def _positions(keys: Keys, signals: Sequence[Signal], is_frame: bool) -> list[in
     return positions
 
 
-def _checked_column(column: Any, signal: Signal, hold: bool) -> NDArray[Any]:
-    values = _as_array(column, signal)
+def present_values(
+    column: Any, signal: Signal, may_be_missing: bool, place: Place
+) -> tuple[NDArray[np.bool_] | None, NDArray[Any]]:
+    """Which rows have a value, or None if all do, and those values in the signal's type."""
+    values = _as_array(column, signal, place)
     gaps = _gaps(column, values, signal)
-    if gaps is not None and gaps.any():
-        if gaps[0] or not hold:
-            raise missing_value(_row(gaps.argmax()), signal, hold)
-        values = values[np.maximum.accumulate(np.where(gaps, 0, np.arange(len(gaps))))]
+    if gaps is None or not gaps.any():
+        return None, checked_column(values, signal, place)
+    if not may_be_missing:
+        raise missing_value(place(int(gaps.argmax())), signal, hold=False)
+    return ~gaps, checked_column(values[~gaps], signal, lambda at: place(int(np.flatnonzero(~gaps)[at])))
 
+
+def checked_column(values: NDArray[Any], signal: Signal, place: Place) -> NDArray[Any]:
+    """`values`, of which none is missing, in the signal's type."""
     if values.dtype.kind not in "biuf":
-        return _convert_each(values, signal)
+        return _convert_each(values, signal, place)
     if values.dtype.kind == "b":
         if signal.type is not Type.BOOL and len(values):
-            checked_value(values[0], signal, _row(0))
+            checked_value(values[0], signal, place(0))
     elif signal.type in RANGES and values.dtype != DTYPES[signal.type]:
-        return _narrow(values, signal)
+        return _narrow(values, signal, place)
     with np.errstate(over="ignore"):
         converted = values.astype(DTYPES[signal.type], copy=False)
     if signal.type.is_float and converted.itemsize < values.itemsize:
         for row in np.flatnonzero(np.isinf(converted) & np.isfinite(values))[:1]:
-            checked_value(values[row], signal, _row(row))
+            checked_value(values[row], signal, place(row))
     return converted
 
 
-def _narrow(values: NDArray[Any], signal: Signal) -> NDArray[Any]:
+def _narrow(values: NDArray[Any], signal: Signal, place: Place) -> NDArray[Any]:
     """Converts numbers to bools or ints, in pieces that stay in the cache between the check and the copy."""
     low, high = RANGES[signal.type]
     narrow = np.empty(len(values), DTYPES[signal.type])
@@ -118,7 +138,7 @@ def _narrow(values: NDArray[Any], signal: Signal) -> NDArray[Any]:
         piece = values[first : first + stride]
         if not _all_fit(piece, low, high):
             row = first + next(at for at, value in enumerate(piece.tolist()) if not _fits(value, low, high))
-            checked_value(values[row], signal, _row(row))
+            checked_value(values[row], signal, place(row))
         narrow[first : first + stride] = piece
     return narrow
 
@@ -127,11 +147,7 @@ def _fits(value: float, low: int, high: int) -> bool:
     return low <= value <= high and value == int(value)
 
 
-def _row(index: int | np.integer[Any]) -> str:
-    return f"{_PLACE}, row {index}"
-
-
-def _as_array(column: Any, signal: Signal) -> NDArray[Any]:
+def _as_array(column: Any, signal: Signal, place: Place) -> NDArray[Any]:
     if isinstance(column, Sequence) and _MASKED in set(map(type, column)):
         # numpy would make NaN of a masked element, which a float signal would take for a value.
         column = [None if value is np.ma.masked else value for value in column]
@@ -140,7 +156,11 @@ def _as_array(column: Any, signal: Signal) -> NDArray[Any]:
     except ValueError:  # its rows differ in shape
         values = np.asarray(column, dtype=object)
     if values.ndim != 1:
-        raise bad_value(_PLACE, signal, f"it needs one value for each row, but has the shape {values.shape}")
+        raise bad_value(
+            place(0).removesuffix(", row 0"),
+            signal,
+            f"it needs one value for each row, but has the shape {values.shape}",
+        )
     if signal.type is Type.INT64 and values.dtype.kind == "f" and (np.abs(values) >= _EXACT_DOUBLES).any():
         # numpy makes floats of ints that stand beside a gap or a float, and so loses their last digits.
         return np.array(column.to_pylist() if hasattr(column, "to_pylist") else list(column), dtype=object)
@@ -176,11 +196,13 @@ def _all_fit(values: NDArray[Any], low: int, high: int) -> bool:
     return values.dtype.kind != "f" or np.array_equal(values, np.trunc(values))
 
 
-def _convert_each(values: NDArray[Any], signal: Signal) -> NDArray[Any]:
+def _convert_each(values: NDArray[Any], signal: Signal, place: Place) -> NDArray[Any]:
     """For Python objects, among them the names of enum members."""
     members = dict(signal.members)
     converted = [
-        members[value] if type(value) is str and value in members else checked_value(value, signal, _row(row))
+        members[value]
+        if type(value) is str and value in members
+        else checked_value(value, signal, place(row))
         for row, value in enumerate(values)
     ]
     return np.array(converted, DTYPES[signal.type])

@@ -1,16 +1,26 @@
 """What every kind of trace offers to the commands that read it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal
 from mltlkit.monitor_c.engine import Engine
 from mltlkit.monitor_c.feeding import Feeder, Sink, feed_table
-from mltlkit.monitor_c.reader import Progress
+from mltlkit.monitor_c.reader import Progress, holds
+from mltlkit.monitor_c.times import TIME_UNITS
 
 if TYPE_CHECKING:
     from mltlkit.common.table import Table
+    from mltlkit.readers.timing.clock import Clock
+
+HOLE_FACTOR = 5  # a hole is this many times as long as most intervals. monitor_c/host/csv/clock.c agrees
+_TIME_HEADING = re.compile(
+    r"(?i)[%_ ]*(t|ts|date|datetime|utc|elapsed|(\w+[_ .])?(time|time_?stamp|stamp))"
+    r"[_ ]*[(\[]?([mun]?s|sec\w*)?[)\]]?"
+)
 
 
 class ReadOptions(NamedTuple):
@@ -18,6 +28,14 @@ class ReadOptions(NamedTuple):
 
     missing: str = "error"  # or "hold"
     time_column: str | None = None
+    time_unit: str | None = None  # of the numbers in that column
+
+    def check(self) -> None:
+        holds(self.missing)
+        if self.time_unit is not None and self.time_unit not in TIME_UNITS:
+            raise TraceError(f"error: time_unit must be 's', 'ms', 'us' or 'ns', not {self.time_unit!r}")
+        if self.time_unit is not None and self.time_column is None:
+            raise TraceError("error: a time unit is that of a table's time column, so name the column too")
 
     def flags(self) -> list[str]:
         """Those that differ from the defaults, as a command line spells them."""
@@ -33,6 +51,7 @@ class TraceSource(Feeder, ABC):
     """
 
     timed = False  # whether `times_at` has anything to say
+    clock: "Clock | None" = None  # if the steps were sampled from a log
 
     def __init__(self, name: str, signals: Sequence[Signal]) -> None:
         self.name = name
@@ -56,6 +75,10 @@ class TraceSource(Feeder, ABC):
         """The time of each of `steps` that the trace has, as reports show it."""
         return {}
 
+    def step_at(self, time: str) -> int:
+        """The first step at or after a time that a user typed. A `ValueError` says what is wrong with it."""
+        raise ValueError("cannot be found, as the trace has no times; give --time-column")
+
     def lines_around(self, step: int) -> tuple[int, dict[int, str]]:
         """The number of the line that holds `step`, and the lines near it. (0, {}) if there is none."""
         return 0, {}
@@ -64,3 +87,28 @@ class TraceSource(Feeder, ABC):
         """A second reading finds the same things again, and they are told once."""
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def warn_of_unused_times(self, spare_headings: Iterable[str]) -> None:
+        """For a table whose rows are taken as the steps of a specification that has a period."""
+        if heading := next(filter(_TIME_HEADING.fullmatch, spare_headings), None):
+            self.warn(
+                f"{self.name}: warning: each row is taken as one period, though the column {heading!r} looks "
+                "like times; name it with --time-column to have the rows sampled by it"
+            )
+
+    def warn_of_pace(self, back_count: int, back_step: int, hole_step: int) -> None:
+        """For a table whose time column only labels its steps. Each step is the one after the jump, or 0."""
+        jumps = [step for step in (back_step, hole_step) if step]
+        times = self.times_at([*jumps, *(step - 1 for step in jumps)]) if jumps else {}
+
+        def jump(step: int) -> str:
+            return f"at step {step}, from {times.get(step - 1, '')[:40]} to {times.get(step, '')[:40]}"
+
+        if back_step:
+            others = f", and at {back_count - 1:,} more" * (back_count > 1)
+            self.warn(f"{self.name}: warning: time goes back {jump(back_step)}{others}")
+        if hole_step:
+            self.warn(
+                f"{self.name}: warning: the times have a hole {jump(hole_step)}, which counts as one step; "
+                "with a PERIOD in the specification, steps follow the times"
+            )

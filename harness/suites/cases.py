@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mltlkit.common.specification import Specification
 from mltlkit.harness.targets.settings import Settings
 from mltlkit.readers.opening import open_source
-from mltlkit.readers.source import ReadOptions, TraceSource
+from mltlkit.readers.source import TraceSource
 
 FORMAT_VERSION = 1
 SUITE_FOLDER = "suites"
@@ -46,7 +46,7 @@ class Case(NamedTuple):
 
     def source(self, specification: Specification) -> AbstractContextManager[TraceSource]:
         assert self.trace
-        return open_source(self.trace, specification, ReadOptions(self.settings.missing))
+        return open_source(self.trace, specification, self.settings.read_options())
 
 
 def is_valid_name(name: str) -> bool:

@@ -16,7 +16,12 @@ from mltlkit.harness.targets.isolation import HARNESS, Announce
 from mltlkit.harness.targets.logs import read_log
 from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
+from mltlkit.readers.opening import is_plain_csv
+from mltlkit.readers.writing import csv_text
 
+STEPS_FILE = "steps.csv"
+
+_BAD_SPEC = "the spec is at fault, where the trace should be"
 # A line of the input with carets under it.
 _QUOTATION = re.compile(r"^.*\n[ \t]*\^+$", re.MULTILINE)
 
@@ -30,11 +35,23 @@ def judge(target: Target, case: Case, folder: Path, announce: Announce, *, parse
         return target.build(job)
 
     def compile_and_run() -> None:
-        assert case.trace
+        assert job.trace
         build = compile_spec()
         announce("monitor")
-        build.run(job, case.trace)
+        build.run(job, job.trace)
         announce(HARNESS)
+
+    if case.trace and not is_plain_csv(os.fspath(case.trace), case.settings.read_options()):
+        job = job._replace(trace=folder / STEPS_FILE, settings=case.settings._replace(missing="error"))
+        if case.expect is Expect.TRACE_ERROR and not parse_only:
+            with blame(Kind.BAD_TEST, _BAD_SPEC):
+                read_with(case.settings, case.spec)
+            _require_refusal(case, lambda: _write_steps(case, folder, Kind.REFUSED))
+            return
+        if case.expect is None:
+            _write_steps(case, folder, Kind.BAD_TEST)
+        else:
+            job = job._replace(trace=None)
 
     if case.expect is Expect.COMPILE_ERROR:
         _require_refusal(case, compile_spec)
@@ -42,12 +59,22 @@ def judge(target: Target, case: Case, folder: Path, announce: Announce, *, parse
         compile_spec()
     elif case.expect is Expect.TRACE_ERROR:
         # A compiler that reads the header may be the one to refuse the trace, but never for the spec's sake.
-        with blame(Kind.BAD_TEST, "the spec is at fault, where the trace should be"):
+        with blame(Kind.BAD_TEST, _BAD_SPEC):
             read_with(case.settings, case.spec)
         _require_refusal(case, compile_and_run)
     else:
         compile_and_run()
         _check_verdicts(case, job, not target.foreign_monitor)
+
+
+def _write_steps(case: Case, folder: Path, failure: Kind) -> None:
+    """Monitors read only rows of CSV, so a log is sampled for them."""
+    with (
+        blame(failure, UNREADABLE),
+        case.source(read_with(case.settings, case.spec)) as source,
+        (folder / STEPS_FILE).open("w", encoding="utf-8", newline="") as file,
+    ):
+        file.writelines(csv_text(source))
 
 
 def _require_refusal(case: Case, action: Callable[[], object]) -> None:

@@ -27,6 +27,7 @@ class Mismatch(NamedTuple):
     text: str
     line: int  # of the trace, holding the first differing step; 0 if the trace ends before it
     lines: dict[int, str]  # around it
+    time: str = ""  # of the first differing step, if the trace has times
 
 
 class VerdictFault(Fault):
@@ -61,4 +62,5 @@ def _describe(case: Case, specification: Specification, found: list[Difference])
         text = _LABEL.sub("", text, count=1) if requirement.name else text
     steps = sum(difference.last - difference.first + 1 for difference in found)
     with case.source(specification) as source:
-        return Mismatch(first, steps, label, text, *source.lines_around(first.first))
+        time = source.times_at([first.first]).get(first.first, "")
+        return Mismatch(first, steps, label, text, *source.lines_around(first.first), time)

@@ -151,7 +151,7 @@ class _CaseReader:
             if relative.is_absolute() or os.pardir in relative.parts:
                 raise owner.error("oracles are written only inside oracle/", key)
             return paths[0]
-        if found := next(filter(os.path.isfile, paths), None):
+        if found := next(filter(os.path.exists if key == "trace" else os.path.isfile, paths), None):
             return found
         raise owner.error("no such file: " + " or ".join(map(str, paths)), key)
 

@@ -60,6 +60,9 @@ def _entry(test: NewTest, files: dict[str, Content]) -> dict[str, Any]:
         if file is None:
             return None
         target = f"{DATA_FOLDERS[key][0]}/{file.name}"
+        if isinstance(file, Path) and file.is_dir():  # a ROS 2 recording, or a folder of tables
+            files.update({f"{target}/{each.name}": each for each in sorted(file.iterdir()) if each.is_file()})
+            return file.name
         content = file.text if isinstance(file, NewFile) else file
         if files.setdefault(target, content) != content:
             raise Error(f"{target}: two different files would get this name")

@@ -8,6 +8,8 @@ from mltlkit.common.durations import nanoseconds_in
 from mltlkit.common.limits import MAX_BOUND
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.options import OWN_FORMAT, R2U2_FORMAT, Options
+from mltlkit.monitor_c.times import TIME_UNITS
+from mltlkit.readers.source import ReadOptions
 
 
 class Settings(NamedTuple):
@@ -26,12 +28,17 @@ class Settings(NamedTuple):
     block_rows: int | None = None  # how many rows the built-in monitor takes at a time; no flag stands for it
     period: str | None = None
     defines: tuple[tuple[str, str], ...] | None = None
+    time_column: str | None = None
+    time_unit: str | None = None
 
     def spec_options(self) -> SpecOptions:
         return SpecOptions(*(getattr(self, name) for name in SpecOptions._fields))
 
     def with_spec_options(self, options: SpecOptions) -> "Settings":
         return self._replace(**options._asdict())
+
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.missing, self.time_column, self.time_unit)
 
     def compiler_options(self) -> Options:
         return Options(self.rewrite, self.cse, self.aux, self.scq_constant)
@@ -48,7 +55,7 @@ class Settings(NamedTuple):
 
     def compiler_flags(self) -> list[str]:
         """All but those that name a file."""
-        others = (*_MONITOR_OPTIONS, "block-rows", "map")
+        others = (*_MONITOR_OPTIONS, "block-rows", "map", "time-column", "time-unit")
         return _flags({key: value for key, value in self.options().items() if key not in others})
 
     def monitor_flags(self) -> list[str]:
@@ -115,4 +122,6 @@ OPTIONS = {
     "map": Option("map", "a file name", lambda value: isinstance(value, str)),
     "format": _choice("format", OWN_FORMAT, R2U2_FORMAT),
     "missing": _choice("missing", "error", "hold"),
+    "time-column": Option("time_column", "a heading", lambda value: isinstance(value, str)),
+    "time-unit": _choice("time_unit", *TIME_UNITS),
 }

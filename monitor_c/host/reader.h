@@ -5,6 +5,7 @@
 #include "mltl_block.h"
 #include "mltl_names.h"
 #include "rows.h"
+#include "times.h"
 
 /* A build may set all four of these lower, as the fuzzers' does. */
 #ifndef MLTL_READ_BYTES
@@ -37,6 +38,16 @@ void mltl_reader_free(mltl_reader *reader);
 /* From now on, an `@T` row that covers several steps is an error: a moving window cannot take one. */
 void mltl_reader_refuse_spans(mltl_reader *reader);
 
+/* For a new reader. Makes its last signal, which must be 8 bytes wide, the column of times: that signal's
+ * cells become int64_t nanoseconds. `unit` is as for mltl_parse_time. Unless `strict`, the column may hold
+ * anything, and a cell that is no time becomes INT64_MIN. */
+void mltl_reader_set_clock(mltl_reader *reader, uint32_t unit, bool strict);
+
+/* For a new reader with `hold`. An empty cell then has no value, and is marked in mltl_reader_gaps, which has
+ * a byte for each row of the block. False if memory runs out. */
+bool mltl_reader_keep_gaps(mltl_reader *reader);
+const uint8_t *mltl_reader_gaps(const mltl_reader *reader, uint32_t signal);
+
 /* For a new or hungry reader: room for MLTL_READ_BYTES, then how many were put there. 0 ends the trace. */
 char *mltl_reader_space(mltl_reader *reader);
 void mltl_reader_supply(mltl_reader *reader, size_t bytes);
@@ -59,6 +70,19 @@ const char *mltl_reader_warning(mltl_reader *reader);
  * reader fails and the answer is MLTL_NO_COLUMN. */
 uint32_t mltl_reader_column(const mltl_reader *reader, uint32_t signal);
 uint32_t mltl_reader_find(mltl_reader *reader, const char *heading);
+
+/* After the start: how many headings there are, which is 0 with no header, and each in its column's place. */
+uint32_t mltl_reader_heading_count(const mltl_reader *reader);
+void mltl_reader_headings(const mltl_reader *reader, mltl_text *headings);
+
+/* What the column of times has shown so far. The last three are kept only if it is not strict. */
+typedef struct mltl_pace {
+    mltl_time_form form;
+    uint32_t unit;
+    uint64_t back_count, back_step; /* how often time went back, and the first step at which it did */
+    uint64_t hole_step;             /* the step after the longest hole, or 0 if there is none */
+} mltl_pace;
+mltl_pace mltl_reader_pace(const mltl_reader *reader);
 
 /* Of the row that has just reached `last_step`. */
 uint64_t mltl_reader_line(const mltl_reader *reader);

@@ -181,7 +181,7 @@ FAULTS = {
         with_column('"a\nb"', "c", "d").replace("120.5", "?").replace("\n", "\r\n"),
         "4: error: column 'alt': '?' is not a float",
     ),
-    "compressed": (b"\x1f\x8b\x08\0\0\0\0", "1: error: this is not CSV text"),
+    "compressed": (b"PK\x03\x04\x14\0\0\0", "1: error: this is not CSV text"),
     "utf-16": (CLEAN.encode("utf-16"), "1: error: the trace is UTF-16 text; save it as UTF-8"),
 }
 

@@ -29,6 +29,13 @@ bool mltl_keep_header(mltl_reader *reader, const char *start, const char *end) {
     return true;
 }
 
+uint32_t mltl_reader_heading_count(const mltl_reader *reader) { return (uint32_t)reader->headings.count; }
+
+void mltl_reader_headings(const mltl_reader *reader, mltl_text *headings) {
+    for (size_t i = 0; i < reader->headings.count; i++)
+        headings[reader->headings.items[i].index] = reader->headings.items[i].text;
+}
+
 static bool is_wanted(const mltl_reader *reader, mltl_text heading) {
     mltl_names named = mltl_find_names(reader->wanted, heading);
     for (size_t i = 0; i < named.count; i++)

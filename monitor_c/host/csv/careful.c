@@ -63,7 +63,7 @@ static bool is_comment(mltl_reader *reader, const char *hash, const char *end) {
 }
 
 static bool is_first_column_needed(const mltl_reader *reader) {
-    for (uint32_t signal = 0; signal < reader->signal_count; signal++)
+    for (uint32_t signal = 0; signal < reader->needed_count; signal++)
         if (reader->column_of[signal] == 0) return true;
     return false;
 }
@@ -115,6 +115,8 @@ static mltl_reading add_row(mltl_reader *reader, uint64_t line, uint64_t last_st
     for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
         mltl_text cell = reader->cells[reader->column_of[signal]];
         mltl_cell_status status = mltl_store_cell(reader, signal, reader->rows.count, cell, true);
+        if (status == MLTL_CELL_UNREADABLE && signal == reader->clock.signal)
+            return mltl_fail_time(reader, line);
         if (status != MLTL_CELL_FINE) return mltl_fail_cell(reader, line, signal, status);
     }
     reader->rows.ends[reader->rows.count++] = (int64_t)last_step;
@@ -152,7 +154,7 @@ static uint64_t find_quoted_row(mltl_reader *reader, const char *first_end, cons
 /* Whether the line in `reader->cells`, which `scanner` would walk again, holds units or repeats the
  * header. */
 static bool continues_header(mltl_reader *reader, mltl_scanner scanner, size_t width) {
-    if (!reader->header || !reader->signal_count) return false;
+    if (!reader->header || !reader->needed_count) return false;
     bool is_under_header = !reader->steps || reader->line == reader->second_header_line + 1;
     if (is_under_header && mltl_is_row_of_units(reader, scanner)) return true;
     /* One good cell rules out nearly every row. */
@@ -211,7 +213,12 @@ static mltl_reading read_row(mltl_reader *reader, const char *start, const char 
     }
     /* In one column, "" is how a writer keeps an empty cell from passing for a blank line. */
     bool is_empty_cell = reader->width == 1 && found.width == 1;
-    if (found.blank && !stamp.length && !reader->hold && !is_empty_cell) return pass(reader, end, 0);
+    bool is_step = !reader->clock.strict && (reader->hold || is_empty_cell);
+    if (found.blank && !stamp.length && !is_step) return pass(reader, end, 0);
+    if (stamp.length && reader->clock.strict)
+        return mltl_fail(reader, reader->line,
+                         "%s names a step, but the rows of a table with times are samples",
+                         mltl_show(stamp).text);
     if (!stamp.length && continues_header(reader, scanner, found.width))
         return reader->failed ? MLTL_READ_FAILED : pass(reader, end, found.scanner.line_breaks);
     uint64_t last_step = reader->steps;
@@ -235,7 +242,8 @@ mltl_reading mltl_read_carefully(mltl_reader *reader) {
 
     const char *start = mltl_skip_padding(reader->at, end, reader->separator);
     if (start == end) {
-        if (reader->width == 1 && reader->blank_rows++ == 0) reader->blank_line = reader->line;
+        if (reader->width == 1 && !reader->clock.strict && reader->blank_rows++ == 0)
+            reader->blank_line = reader->line;
         return pass(reader, end, 0);
     }
     if (*start == '#' && is_comment(reader, start, end))

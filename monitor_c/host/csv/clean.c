@@ -5,6 +5,8 @@
  *
  * Digits are handled eight at a time, one in each byte of a 64-bit word. The diagrams show a word's bytes in
  * the order of the text, so the LOWEST byte is on the left, and `<< 8` moves every byte one place right. */
+#include <string.h>
+
 #include "numbers.h"
 #include "state.h"
 
@@ -91,7 +93,8 @@ static inline bool quick_int64(const char *at, size_t length, int64_t *cell) {
     bool negative = *at == '-';
     uint64_t value = 0;
     length -= negative;
-    if (!has_1_to(MLTL_MAX_SHORT_DIGITS, length) || !add_digits(at + negative, length, &value) || value > INT64_MAX)
+    if (!has_1_to(MLTL_MAX_SHORT_DIGITS, length) || !add_digits(at + negative, length, &value) ||
+        value > INT64_MAX)
         return false;
     *cell = negative ? -(int64_t)value : (int64_t)value;
     return true;
@@ -206,10 +209,65 @@ static MLTL_ALWAYS_INLINE size_t read_column(mltl_reader *reader, uint32_t signa
     return rows;
 }
 
+/* Digits with at most one mark, and no more decimals than make whole nanoseconds. */
+static inline bool quick_time(const char *at, size_t length, char mark, uint32_t unit, int64_t *cell) {
+    if (!has_1_to(MLTL_MAX_SHORT_DIGITS, length)) return false;
+    size_t whole = 0;
+    for (uint64_t others = 0; !others && whole < length;) { /* finds the first non-digit, eight at a time */
+        others = find_non_digits(mltl_load_8(at + whole) ^ ONES * '0');
+        whole += others ? mltl_lowest_bit(others) / 8 : 8;
+    }
+    size_t decimals = whole < length ? length - whole - 1 : 0;
+    uint64_t units = 0, fraction = 0;
+    if (whole > length) whole = length;
+    if (whole < length && (at[whole] != mark || !has_1_to(9, decimals))) return false;
+    if (!add_digits(at, whole, &units) || !add_digits(at + whole + 1, decimals, &fraction)) return false;
+    /* These are exact: every factor is a power of ten, and the result has at most nine digits. */
+    double decimal_unit = unit / mltl_powers_of_ten[decimals];
+    if (decimal_unit < 1 || (double)units * unit > 4e18) return false;
+    *cell = (int64_t)(units * unit + fraction * (uint32_t)decimal_unit);
+    return true;
+}
+
+static size_t read_times(mltl_reader *reader, size_t rows) {
+    const mltl_clock *clock = &reader->clock;
+    const uint32_t *end = reader->cell_ends + reader->column_of[clock->signal];
+    int64_t *cells = (int64_t *)reader->rows.columns[clock->signal] + reader->rows.count;
+    bool is_number = clock->pace.form == MLTL_TIME_NUMBER;
+    /* A number such as 1,200 in a small unit may have a thousands separator, which marks.c has to rule
+     * out. */
+    bool may_be_grouped = mltl_is_integer(reader->signals[clock->signal].type) && reader->separator != ',';
+    char mark = !clock->strict ? '.' : may_be_grouped ? '0' : mark_of(reader);
+    for (size_t row = 0; row < rows; row++, end += reader->width) {
+        const char *at = reader->at + (end[-1] + 1u), *stop = reader->at + *end;
+        at += at < stop && (*at == ' ' || *at == '\n');
+        size_t length = (size_t)(stop - at);
+        mltl_time time;
+        if (is_number) {
+            if (quick_time(at, length, mark, clock->pace.unit, cells + row)) continue;
+        } else if (mltl_read_time(reader, (mltl_text){at, length, false}, &time) == MLTL_TIME_FINE) {
+            cells[row] = time.nanoseconds;
+            continue;
+        }
+        mltl_scanner scanner = mltl_scan(at, stop, reader->separator);
+        mltl_text cell;
+        mltl_next_cell(&scanner, &cell);
+        if (!cell.length || mltl_store_time(reader, reader->rows.count + row, cell, false) != MLTL_CELL_FINE)
+            return row;
+    }
+    return rows;
+}
+
 size_t mltl_read_clean_rows(mltl_reader *reader, size_t limit) {
     size_t rows = mltl_outline_rows(reader, limit);
     /* A bad cell cuts the batch short. What earlier columns stored past it is overwritten later. */
     for (uint32_t signal = 0; signal < reader->signal_count && rows; signal++) {
+        if (reader->gaps)
+            memset(reader->gaps + (size_t)signal * reader->block_rows + reader->rows.count, 0, rows);
+        if (signal == reader->clock.signal) {
+            rows = read_times(reader, rows);
+            continue;
+        }
         switch (reader->signals[signal].type) {
         case MLTL_BOOL: rows = read_column(reader, signal, MLTL_BOOL, rows); break;
         case MLTL_INT: rows = read_column(reader, signal, MLTL_INT, rows); break;

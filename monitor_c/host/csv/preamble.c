@@ -79,7 +79,7 @@ static line sniff(mltl_reader *reader, line text) {
 }
 
 static bool all_have_numbers(const mltl_reader *reader) {
-    for (uint32_t signal = 0; signal < reader->signal_count; signal++)
+    for (uint32_t signal = 0; signal < reader->needed_count; signal++)
         if (reader->signals[signal].column == MLTL_NO_COLUMN) return false;
     return true;
 }
@@ -89,7 +89,7 @@ static bool fills_columns(mltl_reader *reader, line text, bool with_values) {
     mltl_scanner scanner = mltl_scan(text.start, text.end, text.separator);
     size_t width = 0;
     while (width < MLTL_MAX_COLUMNS && mltl_next_cell(&scanner, &reader->cells[width])) width++;
-    for (uint32_t signal = 0; signal < reader->signal_count; signal++) {
+    for (uint32_t signal = 0; signal < reader->needed_count; signal++) {
         uint32_t column = reader->signals[signal].column;
         if (column >= width) {
             if (with_values) return false;
@@ -128,7 +128,8 @@ static bool is_spaced_row(mltl_reader *reader, line text) {
     if (may_be_header && (!search->spaced_width || names_all(reader, spaced)))
         search->spaced_width = spaced.width;
     if (text.commented || !spaced.values) return false;
-    if (spaced.width == search->spaced_width) return spaced.values >= reader->wanted.count;
+    if (spaced.width == search->spaced_width) /* a time such as 10:14 does not count as a value */
+        return spaced.values + reader->clock.strict >= reader->wanted.count;
     return text.width == 1 && !spaced.texts && all_have_numbers(reader);
 }
 

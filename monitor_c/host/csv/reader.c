@@ -52,6 +52,8 @@ mltl_reader *mltl_reader_new(const char *name, const mltl_signal *signals, uint3
                             .signals = signals,
                             .members = members,
                             .signal_count = signal_count,
+                            .needed_count = signal_count,
+                            .clock = {.signal = MLTL_NO_CLOCK},
                             .hold = hold,
                             .block_rows = block_rows ? block_rows : 1,
                             .line = 1};
@@ -76,6 +78,7 @@ void mltl_reader_free(mltl_reader *reader) {
                      reader->cells,
                      reader->column_of,
                      reader->storage,
+                     reader->gaps,
                      reader->rows.columns,
                      reader->rows.ends,
                      reader->header,
@@ -86,6 +89,14 @@ void mltl_reader_free(mltl_reader *reader) {
                      reader->search.last_named};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
     free(reader);
+}
+
+bool mltl_reader_keep_gaps(mltl_reader *reader) {
+    return (reader->gaps = calloc((size_t)reader->signal_count + 1, reader->block_rows)) != NULL;
+}
+
+const uint8_t *mltl_reader_gaps(const mltl_reader *reader, uint32_t signal) {
+    return reader->gaps + (size_t)signal * reader->block_rows;
 }
 
 char *mltl_reader_space(mltl_reader *reader) {
@@ -181,6 +192,7 @@ mltl_reading mltl_reader_next(mltl_reader *reader, uint64_t last_step) {
         }
         if (rows->count < reader->block_rows) state = mltl_read_carefully(reader);
     }
+    if (reader->needed_count < reader->signal_count) mltl_watch_pace(reader);
     return rows->count ? MLTL_READ_READY : state;
 }
 

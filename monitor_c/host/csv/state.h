@@ -45,6 +45,18 @@ typedef struct mltl_marks {
     mltl_shown guess_text;
 } mltl_marks;
 
+#define MLTL_NO_CLOCK UINT32_MAX
+#define MLTL_NO_TIME INT64_MIN
+
+/* The column of times. clock.c explains. */
+typedef struct mltl_clock {
+    uint32_t signal; /* the last, or MLTL_NO_CLOCK */
+    bool strict;
+    mltl_pace pace;
+    int64_t latest, latest_step;
+    uint64_t counts[64], longest[64], longest_step[64]; /* of the intervals that have each highest bit */
+} mltl_clock;
+
 /* The search for the first row, which goes on as text arrives. */
 typedef struct mltl_search {
     size_t scanned;      /* bytes, all in lines above the first row */
@@ -61,9 +73,12 @@ struct mltl_reader {
     const mltl_signal *signals;
     const mltl_member *members;
     uint32_t signal_count;
+    uint32_t needed_count; /* the same, without a clock that only labels the steps */
     mltl_names wanted;       /* the headings of the signals that bind by name, sorted */
     mltl_names member_names; /* of all the enums, sorted */
     bool hold;
+    uint8_t *gaps; /* if empty cells are marked rather than held: `block_rows` bytes for each signal */
+    mltl_clock clock;
     bool refuses_spans;
 
     char *buffer;
@@ -128,6 +143,12 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
                                  bool in_order);
 bool mltl_is_value(const mltl_reader *reader, mltl_text cell, char separator);
 bool mltl_is_time(mltl_text cell);
+
+/* clock.c. The last looks at the block that has just been read. */
+mltl_time_status mltl_read_time(const mltl_reader *reader, mltl_text cell, mltl_time *time);
+mltl_cell_status mltl_store_time(mltl_reader *reader, size_t row, mltl_text cell, bool in_order);
+mltl_reading mltl_fail_time(mltl_reader *reader, uint64_t line);
+void mltl_watch_pace(mltl_reader *reader);
 
 /* headers.c. The last looks at a line of `width` cells in `reader->cells`, and fails if that is a header
  * that does not leave every signal where it was. */

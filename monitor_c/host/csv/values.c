@@ -65,14 +65,22 @@ static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *sign
 
 mltl_cell_status mltl_check_cell(const mltl_reader *reader, uint32_t signal, mltl_text cell) {
     mltl_number number;
+    mltl_time time;
+    if (signal == reader->clock.signal)
+        return reader->clock.strict && mltl_read_time(reader, cell, &time) != MLTL_TIME_FINE
+                   ? MLTL_CELL_UNREADABLE
+                   : MLTL_CELL_FINE;
     return parse(reader, &reader->signals[signal], cell, &number);
 }
 
 mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t row, mltl_text cell,
                                  bool in_order) {
+    if (signal == reader->clock.signal) return mltl_store_time(reader, row, cell, in_order);
     mltl_number number;
     mltl_cell_status status = parse(reader, &reader->signals[signal], cell, &number);
     char *column = reader->rows.columns[signal];
+    if (reader->gaps && (reader->gaps[(size_t)signal * reader->block_rows + row] = status == MLTL_CELL_EMPTY))
+        return MLTL_CELL_FINE;
     if (status == MLTL_CELL_EMPTY && reader->hold && (reader->steps || row)) {
         size_t size = mltl_cell_bytes(reader->signals[signal].type);
         memcpy(column + row * size, column + row * size - size, size);

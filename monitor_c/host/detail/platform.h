@@ -14,6 +14,7 @@
 #define MLTL_NEVER_INLINE __attribute__((noinline))
 #define MLTL_NO_RETURN __attribute__((noreturn))
 static inline unsigned mltl_lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
+static inline unsigned mltl_highest_bit(uint64_t word) { return 63u - (unsigned)__builtin_clzll(word); }
 #else
 #define MLTL_ALWAYS_INLINE __forceinline
 #define MLTL_NEVER_INLINE __declspec(noinline)
@@ -22,6 +23,11 @@ static inline unsigned mltl_lowest_bit(uint64_t word) { return (unsigned)__built
 static inline unsigned mltl_lowest_bit(uint64_t word) {
     unsigned long place;
     _BitScanForward64(&place, word);
+    return (unsigned)place;
+}
+static inline unsigned mltl_highest_bit(uint64_t word) {
+    unsigned long place;
+    _BitScanReverse64(&place, word);
     return (unsigned)place;
 }
 #endif

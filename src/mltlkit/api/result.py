@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mltlkit.monitor_c.bits import Bits
     from mltlkit.monitor_c.feeding import Outcome
     from mltlkit.monitor_c.program import Program
+    from mltlkit.readers.timing.clock import Clock
 
 
 class _UnknownRequirementError(Error, KeyError):
@@ -39,11 +40,18 @@ class Origin(NamedTuple):
 class Result(Mapping[str | int, "NDArray[np.bool_]"]):
     """Maps a requirement's id or label to the bool array of its decided steps. Iterating gives the labels."""
 
-    def __init__(self, program: "Program", outcome: "Outcome[Bits]", origin: Origin | None = None) -> None:
+    def __init__(
+        self,
+        program: "Program",
+        outcome: "Outcome[Bits]",
+        origin: Origin | None = None,
+        clock: "Clock | None" = None,
+    ) -> None:
         self.rows = outcome.rows
         self.steps = outcome.steps
         self._program = program
         self._origin = origin
+        self._clock = clock
         self._ids: dict[str | int, int] = {name: id for id, name in program.contracts.items()}
         self._ids |= {key: id for id, label in enumerate(program.labels) for key in (id, label)}
         self._tails = outcome.tails
@@ -80,6 +88,13 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
         if id not in self._arrays:
             self._arrays[id] = self._bits[id]
         return self._arrays[id]
+
+    @property
+    def times(self) -> "NDArray[np.int64] | None":
+        """Each step's time in nanoseconds, on the log's own clock. None unless the steps were sampled."""
+        import numpy as np
+
+        return self._clock and self._clock.start + self._clock.period * np.arange(self.steps, dtype=np.int64)
 
     def violations(self, label: str | int) -> list[tuple[int, int]]:
         """The first and last step of each stretch on which a requirement is violated."""
@@ -123,7 +138,11 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
         explainer = Explainer(
             specification, requirement.formula, table, [step], finish=origin.finish, certain=certain
         )
-        return _Text(explanation_text(specification, requirement, explainer.explain(step)))
+        return _Text(
+            explanation_text(
+                specification, requirement, explainer.explain(step), self._clock and self._clock.texts
+            )
+        )
 
     def to_frame(self) -> Any:
         """A pandas DataFrame of steps by labels, in which undecided steps are missing values."""

@@ -52,11 +52,19 @@ class Spec:
         self._program.require_fixed_memory()
         return self._program.bytecode
 
-    def run(self, trace: Any, *, finish: bool = False, missing: str = "error") -> Result:
-        """Checks a whole trace: the path of a CSV file, or a mapping or DataFrame of name -> array."""
+    def run(
+        self,
+        trace: Any,
+        *,
+        finish: bool = False,
+        missing: str = "error",
+        time_column: str | None = None,
+        time_unit: str | None = None,
+    ) -> Result:
+        """Checks a whole trace: the path of a CSV file or log, or a mapping or DataFrame of arrays."""
         from mltlkit.monitor_c.bits import run_bits
 
-        options, origin = ReadOptions(missing), None
+        options, origin = ReadOptions(missing, time_column, time_unit), None
         with open_source(trace, self._program, options) as source:
             outcome = run_bits(self._program, source, finish=finish, tails=True)
             if self._specification:
@@ -64,7 +72,7 @@ class Spec:
                 origin = Origin(self._specification, recall, finish)
         for warning in filter(None, (outcome.warning, *source.warnings)):
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
-        return Result(self._program, outcome, origin)
+        return Result(self._program, outcome, origin, source.clock)
 
     def monitor(self, *, missing: str = "error") -> Monitor:
         """A new monitor at step 0, which takes one row at a time."""

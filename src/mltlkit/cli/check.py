@@ -19,7 +19,7 @@ from mltlkit.cli.shared import (
     EXIT_FINDING,
     define_command,
     finish_option,
-    missing_option,
+    reading_options,
     spec_options,
 )
 from mltlkit.common.errors import Error
@@ -48,15 +48,15 @@ def _read_kinds(_ctx: click.Context, _parameter: click.Parameter, given: Sequenc
 @define_command(
     "check",
     "mltlkit check spec.c2po flight.csv",
-    "mltlkit check spec.c2po flight.csv --time-column time --html report.html",
+    "mltlkit check spec.c2po flight.ulg --html report.html",
+    "mltlkit check spec.c2po flight.csv --time-column time --time-unit ms",
     "mltlkit check spec.c2po flights/*.csv --finish --junit results.xml",
     "mltlkit check spec.c2po runs/*.csv --summary --margins --fail-on empty --html campaign.html",
 )
 @click.argument("spec")
 @click.argument("traces", metavar="TRACE...", nargs=-1, required=True)
 @finish_option
-@missing_option
-@click.option("--time-column", metavar="NAME", help="Show this column's text beside each step.")
+@reading_options
 @click.option(
     "--intervals",
     type=click.IntRange(0, MAX_INTERVALS),
@@ -102,8 +102,7 @@ def command(
     spec: str,
     traces: Sequence[str],
     finish: bool,
-    missing: str,
-    time_column: str | None,
+    reading: ReadOptions,
     intervals: int | None,
     patterns: Sequence[str],
     margins: bool,
@@ -118,7 +117,8 @@ def command(
 ) -> None:
     """Check traces against a specification.
 
-    SPEC is a .c2po, .mltl or bytecode file. Each TRACE is a CSV file, or - for standard input.
+    SPEC is a .c2po, .mltl or bytecode file. Each TRACE is a CSV file, - for standard input, a PX4,
+    ArduPilot or ROS log, a Parquet or Arrow file, or a folder of tables.
     Exits with 1 if a requirement is violated or --fail-on applies, and with 2 if an input cannot be read.
     """
     prepare_reports({"--junit": junit, "--html": html}, [spec, *traces, options.map])
@@ -135,7 +135,7 @@ def command(
     # The campaign's page sorts by margin, whether or not margins are printed.
     with_margins = margins or bool(html and many and plan.specification)
     kept = DEFAULT_INTERVALS if intervals is None else intervals
-    settings = Settings(finish, ReadOptions(missing, time_column), kept, with_margins)
+    settings = Settings(finish, reading, kept, with_margins)
     keys = JsonKeys(many, intervals is not None, margins, bool(fail_on)) if as_json else None
     output = Output(plan, keys, many=many, summary=summary, margins=margins, fail_on=fail_on, junit=junit)
     pages = Pages(html, plan, settings, options, list(map(trace_name, traces)), fail_on) if html else None

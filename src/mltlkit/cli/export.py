@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from mltlkit.cli.shared import define_command, missing_option, spec_options
+from mltlkit.cli.shared import define_command, reading_options, spec_options, tell_warnings
 from mltlkit.common.files import write_tree
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.table import BACKENDS, DEFAULT_BACKEND, exported_project
 from mltlkit.compiler.backends.verilog.script import trace_script, with_script
 from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.readers.source import ReadOptions
 
 
 @define_command(
@@ -31,7 +32,7 @@ from mltlkit.compiler.frontend.reader import read_specification
     help="The kind of monitor to write.",
 )
 @click.option("--trace", metavar="FILE", help="With --backend verilog: a trace for the test bench to replay.")
-@missing_option
+@reading_options
 @spec_options
 def command(
     spec: str,
@@ -39,7 +40,7 @@ def command(
     name: str | None,
     backend: str,
     trace: str | None,
-    missing: str,
+    reading: ReadOptions,
     options: SpecOptions,
 ) -> None:
     """Write SPEC's monitor as a project that builds without mltlkit.
@@ -51,7 +52,7 @@ def command(
     specification = read_specification(spec, options)
     project = exported_project(backend, specification, name or Path(spec).stem)
     if trace is not None:
-        project = with_script(project, _bench_script(specification, trace, missing))
+        project = with_script(project, _bench_script(specification, trace, reading))
     kept = [path for path in project.starters if (out / path).exists()]
     write_tree(
         out, project.generated | {path: text for path, text in project.starters.items() if path not in kept}
@@ -63,12 +64,10 @@ def command(
         click.echo(line)
 
 
-def _bench_script(specification: Specification, trace: str, missing: str) -> str:
+def _bench_script(specification: Specification, trace: str, reading: ReadOptions) -> str:
     from mltlkit.readers.opening import open_source  # it loads numpy, which no other export needs
-    from mltlkit.readers.source import ReadOptions
 
-    with open_source(trace, specification, ReadOptions(missing)) as source:
+    with open_source(trace, specification, reading) as source:
         table = source.table()
-    for warning in source.warnings:
-        click.echo(warning, err=True)
+    tell_warnings(source.warnings)
     return trace_script(specification.used_signals(), table, source.name)

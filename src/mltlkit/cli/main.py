@@ -6,7 +6,19 @@ import click
 
 from mltlkit.cli.shared import Command, version_option
 
-SUBCOMMANDS = ("init", "check", "explain", "lint", "gen", "oracle", "info", "export", "hyper")
+SUBCOMMANDS = (
+    "init",
+    "check",
+    "explain",
+    "signals",
+    "sample",
+    "lint",
+    "gen",
+    "oracle",
+    "info",
+    "export",
+    "hyper",
+)
 
 
 class LazyGroup(Command, click.Group):

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from mltlkit.cli.shared import define_command, finish_option, missing_option, spec_options
+from mltlkit.cli.shared import define_command, finish_option, reading_options, spec_options, tell_warnings
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.harness.semantics.oracle import oracle_runs
@@ -16,13 +16,12 @@ from mltlkit.readers.source import ReadOptions
 @click.argument("spec")
 @click.argument("trace")
 @finish_option
-@missing_option
+@reading_options
 @spec_options
-def command(spec: str, trace: str, finish: bool, missing: str, options: SpecOptions) -> None:
+def command(spec: str, trace: str, finish: bool, reading: ReadOptions, options: SpecOptions) -> None:
     """Print a trace's verdicts from the semantics, without the compiler's passes or the monitor."""
     specification = read_specification(spec, options)
-    with open_source(trace, specification, ReadOptions(missing)) as source:
+    with open_source(trace, specification, reading) as source:
         table = source.table()
-    for warning in source.warnings:
-        click.echo(warning, err=True)
+    tell_warnings(source.warnings)
     sys.stdout.writelines(f"{run}\n" for run in oracle_runs(specification, table, finish=finish))

@@ -6,7 +6,7 @@ import sys
 import click
 
 from mltlkit.api.loading import load_program
-from mltlkit.cli.shared import define_command, finish_option, missing_option, spec_options
+from mltlkit.cli.shared import define_command, finish_option, reading_options, spec_options, tell_warnings
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.version import VERSION
 from mltlkit.monitor_c.printing import print_verdicts
@@ -20,7 +20,7 @@ from mltlkit.readers.source import ReadOptions
 @click.argument("trace", default=STANDARD_INPUT)
 @click.option("--labels", is_flag=True, help="Print labels in place of ids, and Contract lines.")
 @finish_option
-@missing_option
+@reading_options
 @spec_options
 @click.version_option(VERSION, "-v", message="mltlkit %(version)s", help="The same as --version.")
 def command(
@@ -28,10 +28,10 @@ def command(
     trace: str,
     labels: bool,
     finish: bool,
-    missing: str,
+    reading: ReadOptions,
     options: SpecOptions,
 ) -> None:
-    """Print the verdicts of SPEC on TRACE, a CSV file, or on standard input.
+    """Print the verdicts of SPEC on TRACE, a CSV file or a log, or on standard input.
 
     SPEC is bytecode from c2po, R2U2's spec.bin, or a .c2po or .mltl file. The line `2:7,F` says that
     requirement 2 is false on every step after its previous line, up to and including step 7.
@@ -40,7 +40,6 @@ def command(
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     program = load_program(spec, options)
-    with open_source(trace, program, ReadOptions(missing)) as source:
+    with open_source(trace, program, reading) as source:
         outcome = print_verdicts(program, source, sys.stdout.fileno(), labels=labels, finish=finish)
-    for warning in filter(None, (outcome.warning, *source.warnings)):
-        click.echo(warning, err=True)
+    tell_warnings([outcome.warning, *source.warnings])

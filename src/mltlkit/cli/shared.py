@@ -4,7 +4,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
 from typing import Any, TypeVar
@@ -172,6 +172,41 @@ missing_option = click.option(
     show_default=True,
     help="What an empty cell means; hold repeats the column's last value.",
 )
+
+
+def time_options(callback: Callable[..., None]) -> Callable[..., None]:
+    """Adds `time_column` and `time_unit`."""
+    column = click.option(
+        "--time-column",
+        metavar="NAME",
+        help="A table's column of times. With a period the rows are sampled by it; else it labels the steps.",
+    )
+    unit = click.option(
+        "--time-unit", type=click.Choice(["s", "ms", "us", "ns"]), help="The unit of that column's numbers."
+    )
+    return column(unit(callback))
+
+
+def reading_options(callback: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that go with a trace, and hands them to the command as one `reading: ReadOptions`."""
+
+    @wraps(callback)
+    def gathered(**given: Any) -> None:
+        from mltlkit.readers.source import ReadOptions  # which commands without a trace do not load
+
+        reading = ReadOptions(*(given.pop(name) for name in ReadOptions._fields))
+        reading.check()
+        callback(reading=reading, **given)
+
+    return missing_option(time_options(gathered))
+
+
+def tell_warnings(warnings: Iterable[str | None]) -> None:
+    """They may quote a trace, so nothing in them is left for a terminal to obey."""
+    for warning in filter(None, warnings):
+        click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in warning), err=True)
+
+
 finish_option = click.option(
     "--finish", is_flag=True, help="Declare the trace over at its last row, which decides every step."
 )

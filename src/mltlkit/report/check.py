@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from mltlkit.analysis.check.results import Finding, Result
+from mltlkit.common.durations import duration_text
 from mltlkit.monitor_c.tallies import Tally
 from mltlkit.report.concerns import Kind
 from mltlkit.report.margins import cause_text, margin_text
@@ -20,6 +21,8 @@ def status(tally: Tally) -> str:
 
 
 def size_text(result: Result) -> str:
+    if clock := result.clock:
+        return f"{counted(result.steps, 'step')} of {duration_text(clock.period)} from {clock.text(0)}"
     steps = f" over {counted(result.steps, 'step')}" if result.steps != result.rows else ""
     return counted(result.rows, "row") + steps
 

@@ -36,6 +36,12 @@ def result_json(judged: Judged, keys: JsonKeys) -> str:
     return json.dumps(document)
 
 
+def _time(result: Result, step: int) -> str | None:
+    """A log's seconds are given without their unit, so that they parse as a number."""
+    text = result.times.get(step)
+    return text.removesuffix("s") if text and result.clock else text
+
+
 def _entry(result: Result, id: int, can_be_violated: bool, keys: JsonKeys) -> dict[str, object]:
     tally, margin = result.tallies[id], result.margins.get(id)
     entry = {key: getattr(tally, key) for key in _TALLY_KEYS}
@@ -48,9 +54,9 @@ def _entry(result: Result, id: int, can_be_violated: bool, keys: JsonKeys) -> di
         entry["margin_comparison_step"] = margin.cause[1] if margin and margin.cause else None
     if result.timed:
         first = tally.first_violation
-        entry["first_violation_time"] = None if first is None else result.times.get(first)
+        entry["first_violation_time"] = None if first is None else _time(result, first)
     if result.timed and keys.intervals:
-        entry["interval_times"] = [list(map(result.times.get, interval)) for interval in tally.intervals]
+        entry["interval_times"] = [[_time(result, step) for step in each] for each in tally.intervals]
     if result.timed and keys.margins:
-        entry["margin_time"] = margin and result.times.get(margin.step)
+        entry["margin_time"] = margin and _time(result, margin.step)
     return entry

@@ -1,6 +1,6 @@
 """An explanation as an outline: one line for each claim, indented under the claim that it supports."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from mltlkit.analysis.explain.claims import Claim, Fact, Reading, Remark
@@ -9,12 +9,13 @@ from mltlkit.analysis.explain.steps import Steps
 from mltlkit.common.formula import Formula, Sugar, Value
 from mltlkit.common.printer import number_text
 from mltlkit.common.specification import Requirement, Role, Specification
-from mltlkit.report.wording import node_text, printable, stretch_text
+from mltlkit.report.wording import node_text, printable, shortened, stretch_text
 
 VERDICTS = {True: "true", False: "false", None: "undecided"}
 
 _STRETCHES_SHOWN = 4
 _DEEPEST_INDENT = 30
+_TIME_WIDTH = 40
 _REMARKS = {
     Remark.BEFORE_START: "the window is cut at step 0, where the trace starts",
     Remark.PAST_END: "the window is cut at step {step}, where the trace is declared over",
@@ -46,6 +47,9 @@ class Outliner:
         self._enum_members = {member for signal in specification.signals for member in signal.members}
 
     def lines(self, root: Claim) -> Iterator[Line]:
+        return (line for line, _ in self.lines_with_steps(root))
+
+    def lines_with_steps(self, root: Claim) -> Iterator[tuple[Line, Steps]]:
         shown: set[Claim] = set()
         pending = [(root, 0)]
         while pending:
@@ -53,7 +57,7 @@ class Outliner:
             node, value, steps = claim.fact
             repeated = claim in shown and bool(claim.causes)
             details = ["as explained above"] if repeated else self._details(claim)
-            yield Line(depth, VERDICTS[value], steps_text(steps), _defined(node), details)
+            yield Line(depth, VERDICTS[value], steps_text(steps), _defined(node), details), steps
             if not repeated:
                 pending += [(cause, depth + 1) for cause in reversed(_flattened(claim, shown))]
             shown.add(claim)
@@ -85,7 +89,12 @@ class Outliner:
         return f"{subject} {values}{where}"
 
 
-def explanation_text(specification: Specification, requirement: Requirement, root: Claim) -> str:
+def explanation_text(
+    specification: Specification,
+    requirement: Requirement,
+    root: Claim,
+    times_at: Callable[[Iterable[int]], Mapping[int, str]] | None = None,
+) -> str:
     _, value, steps = root.fact
     if requirement.role is Role.VALID:
         verdict = "invalid" if value is False else "undecided" if value is None else "not invalid"
@@ -94,13 +103,26 @@ def explanation_text(specification: Specification, requirement: Requirement, roo
         heading = f"{requirement.label} is {VERDICTS[value]}"
     place = f" ({printable(requirement.span.place)})" if requirement.span else ""
     description = [printable(requirement.description)] if requirement.description else []
-    lines = [f"{heading} {steps_text(steps)}{place}", *description, ""]
-    for line in Outliner(specification).lines(root):
+    outline = list(Outliner(specification).lines_with_steps(root))
+    ends = {step for _, own in outline for step in _ends(own)}
+    times = times_at(ends) if times_at else {}
+
+    def when(steps: Steps) -> str:
+        texts = [printable(shortened(times[step], _TIME_WIDTH)) for step in _ends(steps) if times.get(step)]
+        return f" ({' to '.join(texts)})" if texts else ""
+
+    lines = [f"{heading} {steps_text(steps)}{when(steps)}{place}", *description, ""]
+    for line, own in outline:
         indent = "  " * min(line.depth, _DEEPEST_INDENT)
         level = f"[level {line.depth}] " if line.depth > _DEEPEST_INDENT else ""
-        lines.append(f"{indent}{level}{line.verdict} {line.where}: {line.text}")
+        where = line.where + when(own) * (own.key != steps.key)
+        lines.append(f"{indent}{level}{line.verdict} {where}: {line.text}")
         lines += [f"{indent}    {detail}" for detail in line.details]
     return "\n".join(lines)
+
+
+def _ends(steps: Steps) -> list[int]:
+    return sorted({steps.first, int(steps.lasts[-1])})
 
 
 def steps_text(steps: Steps) -> str:

@@ -85,6 +85,9 @@ def _mismatch_lines(case: Case, mismatch: Mismatch) -> Iterator[str]:
         f"; {mismatch.steps} steps differ in all" if mismatch.steps > first.last - first.first + 1 else ""
     )
     yield f"  {first.kind.value} at {first}{others}"
+    if not mismatch.line and mismatch.time:
+        yield f"  step {first.first} is at {mismatch.time} in {case.trace}"
+        return
     if not mismatch.line:
         yield f"  {case.trace} ends before step {first.first}"
         return

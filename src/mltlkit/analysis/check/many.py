@@ -33,7 +33,9 @@ def check_traces(
         with ExitStack() as stack:
             try:
                 trace = stack.enter_context(
-                    open_source(path, plan.program, settings.reading, read_twice=read_twice)
+                    open_source(
+                        path, plan.specification or plan.program, settings.reading, read_twice=read_twice
+                    )
                 )
                 result = check_trace(plan, trace, settings, progress)
             except Error as error:

@@ -13,6 +13,7 @@ from mltlkit.readers.source import ReadOptions, TraceSource
 
 if TYPE_CHECKING:
     from mltlkit.analysis.margins.least import Margin
+    from mltlkit.readers.timing.clock import Clock
 
 
 class Settings(NamedTuple):
@@ -50,6 +51,7 @@ class Result(NamedTuple):
     timed: bool = False
     reader_warnings: Sequence[str] = ()
     margins: Mapping[int, "Margin"] = {}  # on request, by id
+    clock: "Clock | None" = None  # if the steps were sampled from a log
 
     @property
     def violated(self) -> list[Finding]:
@@ -99,6 +101,7 @@ def check_trace(
         trace.timed,
         tuple(trace.warnings),
         margins,
+        trace.clock,
     )
 
 

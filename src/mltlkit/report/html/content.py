@@ -81,9 +81,7 @@ class Content:
             return None
         trace = STANDARD_INPUT if self._trace.name == trace_name(STANDARD_INPUT) else self._trace.name
         words = ["mltlkit", "explain", self._plan.program.origin, trace, *self._options]
-        words += ["--finish"] * self._settings.finish + ["--missing=hold"] * (
-            self._settings.reading.missing == "hold"
-        )
+        words += ["--finish"] * self._settings.finish + self._settings.reading.flags()
         return printable(shlex.join(words))
 
     def _formula(self, id: int) -> Formula | None:

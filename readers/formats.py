@@ -1,0 +1,77 @@
+"""The kinds of file that are not CSV text, and how each is recognised.
+
+A new format of log is a row in `FORMATS`, and a module in `logs/` with a subclass of `timing.log.Log`.
+"""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from mltlkit.common.errors import TraceError
+
+ROS1_MAGIC = b"#ROSBAG V"
+MCAP_MAGIC = b"\x89MCAP0\r\n"
+GZIP_MAGIC = b"\x1f\x8b"
+_MAGIC_BYTES = 16
+
+
+class Format(NamedTuple):
+    title: str
+    magics: tuple[bytes, ...]  # a file starts with one of these
+    reader: str  # `module.name`, in `logs/`; it is called with a path, and a name for messages
+    library: str  # which that module imports
+    extra: str  # which installs the library
+    is_table: bool = False  # the reader gives `arrays.Columns` rather than a `Log`
+
+    def load(self, name: str) -> Callable[[str, str], Any]:
+        module, _, attribute = self.reader.partition(".")
+        try:
+            reader: Callable[[str, str], Any] = getattr(
+                import_module(f"mltlkit.readers.logs.{module}"), attribute
+            )
+        except ModuleNotFoundError as error:
+            if (error.name or "").startswith("mltlkit"):
+                raise
+            raise TraceError(
+                f"{name}: error: reading {self.title} needs {self.library}; "
+                f"install it with: pip install 'mltlkit[{self.extra}]'"
+            ) from None
+        return reader
+
+
+ROS = Format(
+    "a ROS recording", (ROS1_MAGIC, MCAP_MAGIC, b"SQLite format 3\0"), "ros.RosLog", "rosbags", "ros"
+)
+FORMATS = (
+    Format("a PX4 ULog", (b"ULog\x01\x12\x35",), "ulog.Px4Log", "pyulog", "px4"),
+    Format("an ArduPilot log", (b"\xa3\x95\x80",), "dataflash.ArduPilotLog", "pymavlink", "ardupilot"),
+    ROS,
+    Format("Parquet", (b"PAR1\x15",), "arrow.parquet_columns", "pyarrow", "arrow", is_table=True),
+    Format(
+        "Arrow", (b"ARROW1\0", b"\xff\xff\xff\xff"), "arrow.arrow_columns", "pyarrow", "arrow", is_table=True
+    ),
+)
+
+
+def first_bytes(path: str) -> bytes:
+    """Nothing for a pipe, which would lose them, or for a file that the CSV reader will report."""
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(_MAGIC_BYTES)
+    except OSError:
+        pass
+    return b""
+
+
+def format_of(path: str) -> Format | None:
+    """None for CSV text, and for a folder that is no ROS 2 recording."""
+    if os.path.isdir(path):
+        return (
+            ROS
+            if any(name.endswith((".mcap", ".db3", ".db3.zstd", ".mcap.zstd")) for name in os.listdir(path))
+            else None
+        )
+    start = first_bytes(path)
+    return next((each for each in FORMATS if start.startswith(each.magics)), None)

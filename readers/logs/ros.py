@@ -1,0 +1,215 @@
+"""ROS 1 and ROS 2 bags and MCAP files, through rosbags. A field is `/topic.member.member[2]`."""
+
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rosbags.highlevel import AnyReader, AnyReaderError
+from rosbags.interfaces import Nodetype
+from rosbags.typesys import Stores, get_typestore
+
+from mltlkit.monitor_c.times import MAX_TIME
+from mltlkit.readers.logs.ros_files import readable_files
+from mltlkit.readers.timing.log import BinaryLog, Samples, Series, Times
+
+_PATH = re.compile(r"(\w+)(?:\[(\d{1,9})\])?")
+_DTYPES = {"byte": "i2", "octet": "u1", "char": "i2", "string": "O", "wstring": "O"}
+_PIECE = 4096  # messages, whose values are Python objects until they are packed
+_MOST_LISTED_ELEMENTS = 64  # of an array; an image is not a million fields
+_YEAR = 365 * 86_400 * 10**9
+
+_Step = tuple[str, int | None]  # a member, and an index into it
+
+
+class _Field:
+    def __init__(self, steps: Sequence[_Step], kind: str) -> None:
+        self.get = _getter(steps)
+        self.dtype = np.dtype(_DTYPES.get(kind, kind))
+        self.pending: list[Any] = []
+        self.pieces = [np.empty(0, self.dtype)]
+        self.absent: list[int] = []  # the messages whose array is too short to have it
+
+
+class _Topic:
+    def __init__(self) -> None:
+        self.fields: dict[str, _Field] = {}
+        self.pending: list[int] = []
+        self.pieces = [np.empty(0, np.uint64)]
+        self.count = 0
+
+    def take(self, time: int, message: object) -> None:
+        for field in self.fields.values():
+            try:
+                field.pending.append(field.get(message))
+            except IndexError:
+                field.absent.append(self.count)
+        self.pending.append(time)
+        self.count += 1
+        if not self.count % _PIECE:
+            self.pack()
+
+    def pack(self) -> None:
+        self.pieces.append(np.array(self.pending, np.uint64))
+        self.pending.clear()
+        for field in self.fields.values():
+            field.pieces.append(np.array(field.pending, field.dtype))
+            field.pending.clear()
+
+
+def _getter(steps: Sequence[_Step]) -> Callable[[Any], Any]:
+    if all(index is None for _, index in steps):
+        return attrgetter(".".join(member for member, _ in steps))
+
+    def get(value: Any) -> Any:
+        for member, index in steps:
+            value = getattr(value, member) if index is None else getattr(value, member)[index]
+        return value
+
+    return get
+
+
+def _scalar_type(types: Any, message: str, steps: Sequence[_Step]) -> str | None:
+    """None unless `steps` lead from a message of that type to a number, a bool or a text."""
+    kind, detail = Nodetype.NAME, message
+    for member, index in steps:
+        members = dict(types[detail][1]) if kind == Nodetype.NAME and detail in types else {}
+        if member not in members:
+            return None
+        kind, detail = members[member]
+        if (kind in (Nodetype.ARRAY, Nodetype.SEQUENCE)) != (index is not None):
+            return None
+        if index is not None:
+            if kind == Nodetype.ARRAY and index >= int(detail[1]):
+                return None
+            kind, detail = detail[0]
+    return str(detail[0]) if kind == Nodetype.BASE else None
+
+
+def _paths(types: Any, message: str, example: Any) -> Iterator[str]:
+    """Of every scalar. An array of no fixed size is as long as in `example`, or has one element."""
+    for member, (kind, detail) in types[message][1] if message in types else ():
+        value = getattr(example, member, None)
+        elements = [(member, value)]
+        if kind in (Nodetype.ARRAY, Nodetype.SEQUENCE):
+            size = max(1, detail[1] * (kind == Nodetype.ARRAY) if value is None else len(value))
+            indices = range(size if size <= _MOST_LISTED_ELEMENTS else 1)
+            elements = [
+                (f"{member}[{n}]", value[n] if value is not None and len(value) else None) for n in indices
+            ]
+            kind, detail = detail[0]
+        for name, element in elements:
+            if kind == Nodetype.BASE:
+                yield name
+            else:
+                yield from (f"{name}.{path}" for path in _paths(types, detail, element))
+
+
+class RosLog(BinaryLog):
+    def __init__(self, path: str, name: str) -> None:
+        super().__init__(name)
+        self._path = Path(path)
+
+    def fields(self, names: Collection[str] | None) -> dict[str, Samples]:
+        with self._open() as bag:
+            topics = self._choose(bag, list(self._all_names(bag)) if names is None else names)
+            self._collect(bag, topics)
+        found = {}
+        for name, topic in topics.items():
+            topic.pack()
+            series = Series(name, np.minimum(np.concatenate(topic.pieces), MAX_TIME).astype(np.int64))
+            for path, field in topic.fields.items():
+                times = np.delete(series.times, field.absent) if field.absent else series.times
+                found[path] = Samples(series, times, np.concatenate(field.pieces))
+                if field.absent and names is not None:
+                    self.warn(
+                        f"{len(field.absent):,} of the {topic.count:,} messages of {name} are too short to "
+                        f"have {path}, which keeps its last value there"
+                    )
+        return found
+
+    def field_names(self) -> list[str]:
+        with self._open() as bag:
+            return list(self._all_names(bag))
+
+    def is_unset(self, times: Times) -> NDArray[np.bool_]:
+        # A simulation's clock does start at 0.
+        unset: NDArray[np.bool_] = (times == 0) & (times.max(initial=0) > _YEAR)
+        return unset
+
+    @contextmanager
+    def _open(self) -> Iterator[AnyReader]:
+        with ExitStack() as stack:
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mltlkit-")))
+            try:
+                paths, is_cut = readable_files(self._path, scratch)
+                try:
+                    bag = stack.enter_context(AnyReader(paths))
+                except AnyReaderError as error:
+                    if "no type definitions" not in str(error):
+                        raise
+                    # Before Iron, ROS 2 did not store them. The standard types are slow to load.
+                    bag = stack.enter_context(
+                        AnyReader(paths, default_typestore=get_typestore(Stores.LATEST))
+                    )
+            except Exception as error:  # rosbags and the libraries under it raise many kinds
+                raise self.error(f"this bag cannot be read: {str(error) or 'it is damaged'}") from None
+            if is_cut:
+                self.warn("the recording was cut off before it was closed; it is checked up to there")
+            yield bag
+
+    def _all_names(self, bag: AnyReader) -> Iterator[str]:
+        for topic, connection in sorted({each.topic: each for each in bag.connections}.items()):
+            try:
+                _, _, content = next(bag.messages([connection]))
+                example = bag.deserialize(content, connection.msgtype)
+            except Exception:  # it has no message, or none that can be read
+                example = None
+            yield from (
+                f"{topic}.{path}" for path in _paths(bag.typestore.fielddefs, connection.msgtype, example)
+            )
+
+    def _choose(self, bag: AnyReader, names: Collection[str]) -> dict[str, _Topic]:
+        kinds = defaultdict(set)
+        for connection in bag.connections:
+            kinds[connection.topic].add(connection.msgtype)
+        topics: dict[str, _Topic] = defaultdict(_Topic)
+        for name in names:
+            written, *members = name.split(".")
+            spellings = written, f"/{written}", written.removeprefix("/")
+            topic = next((each for each in spellings if each in kinds), None)
+            matches = [match for member in members if (match := _PATH.fullmatch(member))]
+            if topic is None or len(matches) < len(members):
+                continue
+            steps = [(match[1], None if match[2] is None else int(match[2])) for match in matches]
+            if unknown := kinds[topic] - set(bag.typestore.fielddefs):
+                raise self.error(
+                    f"the bag does not define {min(unknown)}, the type of {topic}; `ros2 bag convert`, where "
+                    "that type is installed, writes one that does"
+                )
+            scalars = {_scalar_type(bag.typestore.fielddefs, kind, steps) for kind in kinds[topic]}
+            if len(scalars) == 1 and (scalar := scalars.pop()):
+                topics[topic].fields[name] = _Field(steps, scalar)
+        return topics
+
+    def _collect(self, bag: AnyReader, topics: dict[str, _Topic]) -> None:
+        connections = [connection for connection in bag.connections if connection.topic in topics]
+        unreadable = 0
+        try:
+            for connection, time, content in bag.messages(connections) if connections else ():
+                try:
+                    message = bag.deserialize(content, connection.msgtype)
+                except (AnyReaderError, ValueError):
+                    unreadable += 1
+                else:
+                    topics[connection.topic].take(max(time, 0), message)
+        except Exception as error:  # as above
+            self.warn(f"the bag is damaged ({error}); it is checked up to there")
+        if unreadable:
+            self.warn(f"left out {unreadable:,} damaged messages")

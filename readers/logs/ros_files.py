@@ -1,0 +1,117 @@
+"""Finding a recording's files, and mending copies of those that were never closed.
+
+A recorder writes its index last, so a crash leaves none, and rosbags then reads nothing.
+"""
+
+import os
+import shutil
+import struct
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from rosbags import rosbag1
+from rosbags.interfaces import Connection
+from rosbags.rosbag1.reader import Header, RecordType, decompressors, read_bytes, read_uint32
+from rosbags.typesys.msg import normalize_msgtype
+
+from mltlkit.readers.formats import MCAP_MAGIC, ROS1_MAGIC
+
+_MCAP_RECORD = struct.Struct("<BQ")  # its kind and length
+_MCAP_FOOTER, _MCAP_DATA_END = 0x02, 0x0F
+# The end of the data, with no checksum, and a footer that says that there is no summary.
+_MCAP_ENDING = (
+    _MCAP_RECORD.pack(_MCAP_DATA_END, 4) + bytes(4) + _MCAP_RECORD.pack(_MCAP_FOOTER, 20) + bytes(20)
+)
+
+
+def readable_files(path: Path, scratch: Path) -> tuple[list[Path], bool]:
+    """What to give to rosbags, and whether any of it was cut off. Copies go into `scratch`."""
+    if not path.is_dir():
+        files = [path]
+    else:
+        files = sorted(each for each in path.iterdir() if each.suffix in (".mcap", ".db3"))
+        if (path / "metadata.yaml").exists() and not any(map(_is_open_mcap, files)):
+            return [path], False
+    found = [_readable_file(file, scratch / str(number)) for number, file in enumerate(files)]
+    return [file for file, _ in found], any(is_cut for _, is_cut in found)
+
+
+def _starts_with(path: Path, magic: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(magic)) == magic
+
+
+def _readable_file(path: Path, stem: Path) -> tuple[Path, bool]:
+    is_ros1 = _starts_with(path, ROS1_MAGIC)
+    copy = stem.with_suffix(".bag" if is_ros1 else ".mcap" if _starts_with(path, MCAP_MAGIC) else ".db3")
+    if is_ros1 and _is_open_bag(path):
+        _rewrite_bag(path, copy)
+    elif _is_open_mcap(path):
+        _close_mcap(path, copy)
+    else:
+        # rosbags goes by the suffix alone.
+        return path if path.suffix == copy.suffix else Path(shutil.copyfile(path, copy)), False
+    return copy, True
+
+
+def _is_open_mcap(path: Path) -> bool:
+    with path.open("rb") as file:
+        start, size = file.read(len(MCAP_MAGIC)), file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - len(MCAP_MAGIC)))
+        return start == MCAP_MAGIC and file.read() != MCAP_MAGIC
+
+
+def _close_mcap(path: Path, copy: Path) -> None:
+    shutil.copyfile(path, copy)
+    with copy.open("r+b") as file:
+        size, end = file.seek(0, os.SEEK_END), file.seek(len(MCAP_MAGIC))
+        while len(head := file.read(_MCAP_RECORD.size)) == _MCAP_RECORD.size:
+            kind, length = _MCAP_RECORD.unpack(head)
+            if kind in (0, _MCAP_FOOTER, _MCAP_DATA_END) or file.tell() + length > size:
+                break
+            end = file.seek(length, os.SEEK_CUR)
+        file.truncate(file.seek(end))
+        file.write(_MCAP_ENDING + MCAP_MAGIC)
+
+
+def _is_open_bag(path: Path) -> bool:
+    try:
+        with rosbag1.Reader(path):
+            return False
+    except (rosbag1.ReaderError, AssertionError, struct.error, IndexError):
+        return True
+
+
+def _records(file: BinaryIO) -> Iterator[tuple[Header, bytes]]:
+    """Those of a ROS 1 bag, with the records of each chunk in its place, up to the first that is cut off."""
+    try:
+        while True:
+            header, size = Header.read(file), read_uint32(file)
+            if header.get_uint8("op") != RecordType.CHUNK:
+                yield header, read_bytes(file, size)
+            elif (compression := header.get_string("compression")) != "none":
+                yield from _records(BytesIO(decompressors[compression](read_bytes(file, size))))
+            # The records of a plain chunk simply follow, even if its size was never filled in.
+    except (rosbag1.ReaderError, KeyError, ValueError, OSError, RuntimeError):
+        return
+
+
+def _rewrite_bag(path: Path, copy: Path) -> None:
+    connections: dict[int, Connection] = {}
+    with path.open("rb") as file, rosbag1.Writer(copy) as writer:
+        file.readline()
+        for header, content in _records(file):
+            kind = header.get_uint8("op")
+            if kind == RecordType.CONNECTION and header.get_uint32("conn") not in connections:
+                about = Header.read(BytesIO(struct.pack("<I", len(content)) + content))
+                connections[header.get_uint32("conn")] = writer.add_connection(
+                    header.get_string("topic"),
+                    normalize_msgtype(about.get_string("type")),
+                    msgdef=about.get_string("message_definition"),
+                    md5sum=about.get_string("md5sum"),
+                    callerid=str(len(connections)),  # two publishers of one topic must differ in something
+                )
+            elif kind == RecordType.MSGDATA and header.get_uint32("conn") in connections:
+                writer.write(connections[header.get_uint32("conn")], header.get_time("time"), content)

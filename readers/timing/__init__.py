@@ -1,0 +1,1 @@
+"""From samples with times to steps: clocks, the sampler, and what it warns of."""

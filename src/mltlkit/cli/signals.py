@@ -1,0 +1,28 @@
+"""`mltlkit signals`: what a log holds."""
+
+import click
+
+from mltlkit.cli.shared import define_command, tell_warnings, time_options
+from mltlkit.readers.opening import open_log
+from mltlkit.readers.source import ReadOptions
+from mltlkit.readers.timing.survey import survey
+from mltlkit.report.signals import fields_json, fields_text
+
+
+@define_command(
+    "signals",
+    "mltlkit signals flight.ulg",
+    "mltlkit signals flight.csv --time-column t --time-unit ms --json",
+)
+@click.argument("path", metavar="LOG")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
+@time_options
+def command(path: str, as_json: bool, time_column: str | None, time_unit: str | None) -> None:
+    """List a log's fields, with the type, rate and range of each.
+
+    An input reads a field with `from "FIELD"`. A table has rates only with --time-column.
+    """
+    with open_log(path, ReadOptions("hold", time_column, time_unit)) as log:
+        fields = survey(log)
+    click.echo(fields_json(fields) if as_json else fields_text(fields))
+    tell_warnings(log.warnings)
