@@ -14,6 +14,27 @@
 #define MLTL_SIGN_32 (UINT32_C(1) << 31)
 #define MLTL_SIGN_64 (UINT64_C(1) << 63)
 
+/* A processor without double-precision hardware compares doubles far sooner as integers than through its library. */
+#ifndef MLTL_COMPARE_BITS
+#if (defined(__arm__) && !(defined(__ARM_FP) && __ARM_FP & 8)) || (defined(__riscv) && !defined(__riscv_d))
+#define MLTL_COMPARE_BITS 1
+#else
+#define MLTL_COMPARE_BITS 0
+#endif
+#endif
+
+/* Whether neither of two doubles, given as bits, is NaN. Only a NaN has a magnitude above that of infinity. */
+MLTL_INLINE bool mltl_comparable(uint64_t a, uint64_t b) {
+    const uint64_t infinity = UINT64_C(0x7FF) << 52;
+    return (a & ~MLTL_SIGN_64) <= infinity && (b & ~MLTL_SIGN_64) <= infinity;
+}
+
+/* An integer that sorts as the double does: its magnitude, with its sign. Both zeros give 0. */
+MLTL_INLINE int64_t mltl_rank(uint64_t bits) {
+    const int64_t magnitude = (int64_t)(bits & ~MLTL_SIGN_64);
+    return bits & MLTL_SIGN_64 ? -magnitude : magnitude;
+}
+
 /* Each bit from `a` where `condition` has a one, else from `b`. */
 MLTL_INLINE mltl_word mltl_blend(mltl_word condition, mltl_word a, mltl_word b) {
     return (condition & a) | (~condition & b);

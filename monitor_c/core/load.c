@@ -1,5 +1,5 @@
 /* Lays a monitor out in its arena. */
-#include "quick.h"
+#include "ways.h"
 
 typedef char monitor_fits[sizeof(mltl_monitor) <= MLTL_MONITOR_BYTES ? 1 : -1];
 typedef char stream_has_one_size[sizeof(mltl_stream) == 56 ? 1 : -1];

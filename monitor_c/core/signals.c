@@ -37,6 +37,12 @@
 #define WITH_EXP(body) break
 #endif
 
+#if MLTL_COMPARE_BITS
+#define COMPARE_FLOATS(relation) COMPARE(FLOAT_BITS, mltl_rank(a) relation mltl_rank(b) && mltl_comparable(a, b))
+#else
+#define COMPARE_FLOATS(relation) COMPARE(FLOAT, a relation b)
+#endif
+
 /* Records a zero divisor on a row of the block, and gives the division's result. */
 static uint32_t division_fault(mltl_monitor *monitor, size_t row) {
     uint64_t step = monitor->steps + row;
@@ -148,9 +154,9 @@ void mltl_evaluate_signals(mltl_monitor *monitor, const uint8_t *record, uint32_
         case MLTL_OP_MIN_INT64: BINARY(SIGNED_INT64, b < a ? b : a);
         case MLTL_OP_MAX_INT64: BINARY(SIGNED_INT64, a < b ? b : a);
 
-        case MLTL_OP_EQ_FLOAT: COMPARE(FLOAT, a == b);
-        case MLTL_OP_LT_FLOAT: COMPARE(FLOAT, a < b);
-        case MLTL_OP_LE_FLOAT: COMPARE(FLOAT, a <= b);
+        case MLTL_OP_EQ_FLOAT: COMPARE_FLOATS(==);
+        case MLTL_OP_LT_FLOAT: COMPARE_FLOATS(<);
+        case MLTL_OP_LE_FLOAT: COMPARE_FLOATS(<=);
         case MLTL_OP_NEG_FLOAT: UNARY(FLOAT_BITS, a ^ MLTL_SIGN_64);
         case MLTL_OP_ABS_FLOAT: UNARY(FLOAT_BITS, a & ~MLTL_SIGN_64);
         case MLTL_OP_ADD_FLOAT: BINARY(FLOAT, a + b);

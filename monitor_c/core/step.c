@@ -6,7 +6,7 @@ MLTL_INLINE const uint8_t *signal_record(const mltl_monitor *monitor, uint32_t s
     return monitor->code + MLTL_BYTES(MLTL_HEADER_FIELDS) + signal * MLTL_BYTES(MLTL_SIGNAL_FIELDS);
 }
 
-static void *typed_column(mltl_monitor *monitor, uint32_t signal, uint32_t type) {
+MLTL_INLINE void *typed_column(mltl_monitor *monitor, uint32_t signal, uint32_t type) {
     const uint8_t *record = signal_record(monitor, signal);
     if (!record || mltl_field(record, MLTL_SIGNAL_TYPE) != type) return NULL;
     return mltl_register(monitor, MLTL_FILE_OF(type), mltl_field(record, MLTL_SIGNAL_REGISTER));
@@ -75,7 +75,8 @@ mltl_status mltl_step_span(mltl_monitor *monitor, uint64_t steps, mltl_verdict_f
 }
 
 mltl_status mltl_step(mltl_monitor *monitor, mltl_verdict_fn report, void *context) {
-    return mltl_step_span(monitor, 1, report, context);
+    const mltl_listener listener = {NULL, report, context};
+    return mltl_take_step(monitor, &listener);
 }
 
 mltl_status mltl_finish(mltl_monitor *monitor, mltl_verdict_fn report, void *context) {

@@ -79,7 +79,7 @@ uint32_t mltl_room(mltl_sweep *sweep, const mltl_stream *stream, uint64_t wanted
     return mltl_at_most(mltl_min(wanted, capacity - held), sweep->scratch_steps);
 }
 
-/* Stores `count` steps: those of `words` or, if it is NULL, the last value. The rest of the final word is
+/* Stores `count` steps: those of `words` or, if it and `sweep` are NULL, the last value. The rest of the final word is
  * left alone, because it may hold the ring's oldest steps. With words of 8 bits, a shift of 3 and 10 steps:
  *
  *     words         a b c d e f g h   i j
@@ -114,44 +114,32 @@ static void store(const mltl_sweep *sweep, mltl_stream *stream, const mltl_word 
 }
 
 /* Writes out as much of the closing run as some reader still needs. */
-MLTL_INLINE void store_run(const mltl_sweep *sweep, mltl_stream *stream) {
+MLTL_INLINE void store_run(mltl_stream *stream) {
     if (stream->stored < stream->needed) stream->stored = stream->needed;
-    if (stream->stored < stream->decided) store(sweep, stream, NULL, stream->decided - stream->stored);
+    if (stream->stored < stream->decided) store(NULL, stream, NULL, stream->decided - stream->stored);
 }
 
 void mltl_append(const mltl_sweep *sweep, mltl_stream *stream, const mltl_word *words, uint32_t count) {
     MLTL_ASSERT(count > 0);
-    store_run(sweep, stream);
+    store_run(stream);
     store(sweep, stream, words, count);
     stream->decided += count;
     stream->last = mltl_bit(words, count - 1u);
 }
 
-bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_t count) {
-    uint64_t end = mltl_min(stream->decided + count, sweep->steps);
+bool mltl_extend(mltl_stream *stream, bool value, uint64_t end) {
     MLTL_ASSERT(end > stream->decided);
     if (value != stream->last) {
-        mltl_word first = value;
-        if (!mltl_room(sweep, stream, 1)) return false;
-        mltl_append(sweep, stream, &first, 1);
+        if (mltl_is_full(stream)) return false;
+        store_run(stream);
+        mltl_store_step(stream, value);
     }
     stream->decided = end;
     return true;
 }
 
-/* Once a stream has no closing run, each step goes straight into the ring. That costs less than looking for runs in
- * a noisy signal. */
-bool mltl_append_step(mltl_sweep *sweep, mltl_stream *stream, bool value) {
-    const uint64_t step = stream->decided;
-    if (stream->stored != step || step - stream->needed >= (uint64_t)stream->ring_words * MLTL_WORD) {
-        sweep->stalled = !mltl_append_run(sweep, stream, value, 1);
-        return !sweep->stalled;
-    }
-    mltl_word *word = mltl_ring(stream) + stream->head;
-    const uint32_t bit = (uint32_t)(step % MLTL_WORD);
-    *word = (*word & ~((mltl_word)1 << bit)) | (mltl_word)value << bit;
-    if (bit == MLTL_WORD - 1u && ++stream->head == stream->ring_words) stream->head = 0;
-    stream->stored = stream->decided = step + 1u;
-    stream->last = value;
-    return true;
+bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_t count) {
+    if (mltl_extend(stream, value, mltl_min(stream->decided + count, sweep->steps))) return true;
+    sweep->blocked = true;
+    return false;
 }

@@ -12,7 +12,7 @@
 enum {
     /* The share of a second-level cache that is left beside the text and the reader's copy of the columns. */
     BLOCK_BYTES = 192 << 10,
-    LONGEST_BLOCK = 16384,
+    LONGEST_BLOCK = 32768,
     /* Below this, the cost of visiting each operator outweighs that of missing the cache. */
     SHORTEST_BLOCK = 2048
 };

@@ -22,7 +22,9 @@ def driver(request, tmp_path_factory):
         *maths.split(),
         "-DMLTL_ASSERTIONS",
         f"-DMLTL_WORD_BITS={request.param}",
+        f"-DMLTL_COMPARE_BITS={int(request.param == 32)}",  # as on a processor without doubles
         f"-I{ROOT}/monitor_c/include",
+        f"-I{ROOT}/monitor_c/host",
     ]
     subprocess.run([tool("cc"), *options, *sources, "-lm", "-o", program], check=True)
     with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
