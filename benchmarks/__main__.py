@@ -104,7 +104,11 @@ def table_row(figure: Figure) -> str:
 @click.option(
     "--r2u2", type=EXISTING, envvar="R2U2_CHECKOUT", help="An R2U2 4.2 checkout, with its C monitor built."
 )
-@click.option("--r2u2-m4-library", type=EXISTING, help="Its libr2u2.a, built for Cortex-M4 at -Os.")
+@click.option(
+    "--r2u2-m4-library",
+    type=EXISTING,
+    help="Its libr2u2.a for Cortex-M4, at -Os and with the rocket's bounds.",
+)
 @click.option("--loomrv", type=EXISTING, help="A program around LoomRV, as benchmarks/rivals.py describes.")
 @click.option("--reelay", type=EXISTING, help="Likewise, around reelay's C++.")
 @click.option("--sabre", type=EXISTING, help="Likewise, around the kernels that SABRe generates.")

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 import mltlkit
 from benchmarks.measuring import SCRIPTS, Command, Figure, best_times, call, output_of, process
 from benchmarks.workloads import Verdicts, Workload, check_verdicts, expand, printed_runs
@@ -12,7 +14,7 @@ from mltlkit.monitor_c.tables import read_table
 
 STANDALONE, INSTALLED, ARRAYS = "standalone r2u2", "installed r2u2", "spec.run on arrays"
 TARGETS = {
-    "mixed": {STANDALONE: 100, INSTALLED: 50, ARRAYS: 500},
+    "mixed": {STANDALONE: 100, INSTALLED: 50},
     "rocket": {STANDALONE: 30, INSTALLED: 20},
 }
 
@@ -49,24 +51,41 @@ def monitors(workload: Workload, standalone: Path, checkout: Path | None) -> Ite
         STANDALONE: [standalone, ours, workload.trace],
         INSTALLED: [SCRIPTS / "r2u2", ours, workload.trace],
     }
-    printed = {
-        way: expand(printed_runs(output_of(command)), len(spec.labels)) for way, command in commands.items()
-    }
+    logs = {way: output_of(command) for way, command in commands.items()}
+    printed = {way: expand(printed_runs(log), len(spec.labels)) for way, log in logs.items()}
     check_verdicts(workload, printed | {ARRAYS: run_on_arrays()})
 
     trials = {way: process(command) for way, command in commands.items()} | {ARRAYS: call(run_on_arrays)}
     if checkout:
         output_of(compile_command(r2u2_compiler(checkout), workload.r2u2_spec, workload, theirs))
-        trials["R2U2"] = process([checkout / "monitors/c/build/r2u2", theirs, workload.trace])
+        command = [checkout / "monitors/c/build/r2u2", theirs, workload.trace]
+        trials["R2U2"] = process(command)
+        yield _likeness(workload, logs[STANDALONE], printed[STANDALONE], output_of(command))
     times = best_times(trials)
     peer = times.pop("R2U2", None)
     for way, seconds in times.items():
         measure, rate = f"{way}, {workload.name}", workload.rows / seconds
-        if peer is None:
+        # R2U2 cannot take arrays, and a ratio to its reading of CSV would not compare like work.
+        if peer is None or way == ARRAYS:
             yield Figure(measure, rate, "rows/s")
         else:
             detail = f"{rate:,.0f} rows/s against R2U2's {workload.rows / peer:,.0f}"
             yield Figure(measure, peer / seconds, "times", detail, TARGETS[workload.name].get(way))
+
+
+def _likeness(workload: Workload, log: str, verdicts: Verdicts, their_log: str) -> Figure:
+    """How much more R2U2 prints, and on how many requirements it says something else about a step."""
+    differing = 0
+    for ours, theirs in zip(verdicts, expand(printed_runs(their_log), len(verdicts)), strict=True):
+        shared = min(len(ours), len(theirs))
+        differing += not np.array_equal(ours[:shared], theirs[:shared])
+    detail = f"its verdicts differ on {differing} of {len(verdicts)} requirements"
+    return Figure(
+        f"R2U2's output, {workload.name}",
+        their_log.count("\n") / log.count("\n"),
+        "lines for each of ours",
+        detail,
+    )
 
 
 def compilers(workload: Workload, checkout: Path | None) -> Iterator[Figure]:

@@ -96,7 +96,9 @@ def static_figures(rocket: Workload) -> Iterator[Figure]:
 
 
 def _r2u2(rocket: Workload, folder: Path, checkout: Path, library: Path) -> Costs:
-    output_of(compile_command(r2u2_compiler(checkout), rocket.r2u2_spec, rocket, folder / "r2u2.bin"))
+    """Its memory is sized for the rocket, as ours is. `library` must be built with the same bounds."""
+    compiling = compile_command(r2u2_compiler(checkout), rocket.r2u2_spec, rocket, folder / "r2u2.bin")
+    output_of([*compiling, "--write-bounds", folder / "bounds.h"])
     np.loadtxt(rocket.trace, delimiter=",").astype("<f8").tofile(folder / "r2u2.in")
     used = {signal.name: signal.type for signal in read_specification(rocket.spec).used_signals()}
     names = rocket.trace.read_text().partition("\n")[0].lstrip("# ").split(",")
@@ -104,6 +106,7 @@ def _r2u2(rocket: Workload, folder: Path, checkout: Path, library: Path) -> Cost
     driver: Command = [
         f'-DCOLUMN_TYPES="{types}"',
         f"-I{checkout}/monitors/c/src",
+        *("-include", folder / "bounds.h"),
         Path(__file__).with_name("drivers") / "r2u2_on_board.c",
     ]
     build_image(BOARD, [*driver, library], folder / "r2u2.elf")
@@ -117,7 +120,7 @@ def figures(rocket: Workload, checkout: Path | None, library: Path | None) -> It
     folder = rocket.trace.parent / "firmware"
     ours, stack = _ours(rocket, folder)
     theirs = _r2u2(rocket, folder, checkout, library) if checkout and library else None
-    rows = [("mean step", "instructions", 9_000), ("worst step", "instructions", 15_000)]
+    rows = [("mean step", "instructions", 5_000), ("worst step", "instructions", 15_000)]
     rows += [("RAM", "bytes", 4_096), ("code", "bytes", 16_000)]
     for index, (measure, unit, limit) in enumerate(rows):
         detail = f"R2U2: {theirs[index]:,.0f}" if theirs else ""
