@@ -59,7 +59,8 @@ MLTL_INLINE uint32_t look_back(site at, bool has_p) {
 }
 
 /* Decides all the open steps before `end`. If no reader holds an earlier one, the closing run just takes the new
- * value. This and the functions below return false if they leave the stream to the general path. */
+ * value. This and the functions below return false if the ring is full, or if they leave the stream to
+ * the general path. */
 MLTL_INLINE bool give_run(mltl_stream *out, bool value, uint64_t end) {
     if (out->needed != out->decided && out->last != value) return mltl_extend(out, value, end);
     out->last = value;
@@ -158,8 +159,9 @@ mltl_status mltl_take_step(mltl_monitor *monitor, const mltl_listener *listener)
     for (; at.record < tables.operands; at.record += MLTL_STREAM_BYTES, at.out++) {
         uint64_t before;
         if (!step_streams(&at, &before)) {
-            /* The readers of a prompt stream cannot wait for it. The compiler's backlogs leave it room. */
-            if (at.out->way <= MLTL_LAST_PROMPT_WAY) return (mltl_status)(monitor->halt = MLTL_STALLED);
+            /* With prompt operands, it can only have found its ring full. Their new bits will not last, and the
+             * compiler's backlogs always leave room for one more run. */
+            if (at.out->way < MLTL_WAY_LAGGING_AND) return (mltl_status)(monitor->halt = MLTL_STALLED);
             if (!general.monitor) mltl_start_feeding(&general, monitor, 1, 1, listener);
             report = mltl_visit(&general, at.record, at.out, report);
             continue;
