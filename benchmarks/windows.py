@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 import mltlkit
-from benchmarks.measuring import Figure, best_times, call
+from benchmarks.measuring import Figure, Trial, best_times, call
 
 ROWS = 2_000_000
 LENGTHS = (10, 100, 1_000, 10_000, 100_000)
@@ -36,7 +36,7 @@ def figures() -> Iterator[Figure]:
     random = np.random.default_rng(3)
     columns = {"x": random.random(ROWS), "p": random.random(ROWS) < 0.5}
     for function, name, method, threshold in _WINDOWS:
-        trials = {}
+        trials: dict[str, Trial] = {}
         for length in LENGTHS:
             text = f"INPUT x: float; p: bool; PTSPEC {function}({name}, {length}) < {threshold(length)!r};"
             ours = partial(_ours, mltlkit.compile(text), {name: columns[name]})

@@ -31,7 +31,7 @@ _PATIENCE = 20  # rounds of that, after which a whole rank goes at once
 _CLEAR_MARGIN = Fraction(1, 100)
 _ROUNDING_MARGINS = {Type.FLOAT: Fraction(1, 10**9), Type.FLOAT32: Fraction(1, 10**6)}
 _LARGEST_EXPANDED_POWER = 4
-_PINNED = 2.0
+_PINS = (2.0, -2.0, 100.0)
 _MOST_LEVELS = 12
 _MOST_ROWS_ON_LINES = 8
 _LARGEST_DEGREE = 64  # of a polynomial, which z3 multiplies out with no regard to time
@@ -131,7 +131,7 @@ class _RealEncoder(WindowEncoder):
                 self.wishes.append((_LOOKS, all_of(z3.ULT(cell, 16) for cell in column)))
             return column
         margins = _Margins(node.operands[-1].type)
-        column: list[Term] = []
+        column = []
         before = None
         for row in zip(*operands, strict=True):
             alike = [repr(value) if isinstance(value, float) else identity(value) for value in row]
@@ -259,16 +259,19 @@ class _RealEncoder(WindowEncoder):
 
     def _wish_on_curve(self, op: Op, operands: Sequence[Term], result: Term) -> None:
         """That `result` is on or near the function's graph. Of two unknown operands, the second is pinned."""
-        unknown = [operand for operand in operands if not isinstance(operand, float)]
-        x, pinned = unknown[0], [other == _real(_PINNED) for other in unknown[1:]]
-        known = tuple(
-            it if isinstance(it, float) else _PINNED if place and pinned else None
-            for place, it in enumerate(operands)
-        )
-        at_corner, on_line = on_graph(op, known, self._levels, x, result)
-        self.wishes.append((_CORNERS, all_of((at_corner, *pinned))))
+        x, *others = (operand for operand in operands if not isinstance(operand, float))
+        corners, lines = [], []
+        for pin in _PINS if others else [None]:
+            known = tuple(
+                it if isinstance(it, float) else pin if place else None for place, it in enumerate(operands)
+            )
+            pinned = [other == _real(pin) for other in others]
+            at_corner, on_line = on_graph(op, known, self._levels, x, result)
+            corners.append(all_of((at_corner, *pinned)))
+            lines.append(all_of((on_line, *pinned)))
+        self.wishes.append((_CORNERS, any_of(corners)))
         if len(self.ends) <= _MOST_ROWS_ON_LINES:
-            self.wishes.append((_ROUNDING, all_of((on_line, *pinned))))
+            self.wishes.append((_ROUNDING, any_of(lines)))
 
     def _comparison(self, op: Op, left: Term, right: Term, kind: Type, margins: _Margins) -> Term:
         def exactly(op: Op, *operands: Term) -> Term:
