@@ -32,7 +32,7 @@ class Monitor:
         self._views = self._stepper.views
         self._held: list[Value] = []  # the last row, if missing values are held
         # For each signal: its index, the view with its cell, the key that last held it, and its safe values.
-        self._plan: list[tuple[int, Any, Any, type | None, type, float, float]] = [
+        self._plan: list[tuple[int, Any, Any, type | None, Any, float, float]] = [
             (index, self._views[index], signal.header or signal.name, *_SAFE_VALUES[signal.type])
             for index, signal in enumerate(self._signals)
         ]
@@ -47,7 +47,7 @@ class Monitor:
         try:
             for index, view, key, safe_class, ranged, low, high in self._plan:
                 value: Any = row[key]
-                if type(value) is not safe_class and not (value.__class__ is ranged and low <= value <= high):
+                if type(value) is not safe_class and not (type(value) is ranged and low <= value <= high):
                     value = self._checked(index, value)
                 view[index] = value
         except (LookupError, TypeError, ValueError):
