@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ _PREPARE_SECONDS = 300
 class _Machine(NamedTuple):
     compiler: list[str]  # with its flags
     emulator: list[str]  # empty on the host
-    byte_order: str  # as numpy spells it
+    byte_order: Literal["<", "="]  # as numpy spells it
 
 
 class StaticTarget(CompiledTarget):
@@ -76,8 +76,11 @@ class StaticTarget(CompiledTarget):
         glue = render(Path(__file__).parent / "assets", "replay_glue.c", {"fields": "".join(fields)})
         folder = folder.absolute()
         write_tree(folder, static_project(specification, _NAME, options).generated | {"replay_glue.c": glue})
-        arguments = [*_MONITOR_FLAGS, "-Imltl", "replay_glue.c", *self._objects, "-lm", "-o", "replay"]
-        self._cc(arguments, folder, timeout)
+        self._cc(
+            [*_MONITOR_FLAGS, "-Imltl", "replay_glue.c", *self._objects, "-lm", "-o", "replay"],
+            folder,
+            timeout,
+        )
         return StaticProgram(self._machine, folder, signals)
 
     def _cc(self, arguments: list[PathLike], folder: Path, timeout: float | None) -> None:

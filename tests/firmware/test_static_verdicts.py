@@ -1,13 +1,20 @@
 """The harness judges the static back end. With more effort it takes every suite, on every machine."""
 
+import itertools
 import json
 import os
 
+import numpy as np
 import pytest
 
+from mltlkit.common.table import Table
+from mltlkit.harness.hyper.cases import Case
+from mltlkit.harness.hyper.subjects import subject_for
 from mltlkit.harness.targets.boards import BOARDS
+from mltlkit.harness.targets.choice import ToolChoice
+from mltlkit.harness.targets.settings import Settings
 from support.places import ROOT, SCRIPTS, outside, run, tool
-from support.random_specs import EFFORT
+from support.random_specs import EFFORT, random_column, random_specification, seeded
 
 WHOLE = EFFORT > 1
 SLICES = {
@@ -61,6 +68,26 @@ def test_a_random_search_with_sanitizers_and_comparisons_on_bit_patterns(tmp_pat
     flags = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DMLTL_COMPARE_BITS=1"
     summary = hyper(tmp_path, f"--examples={20 * EFFORT}", "--seed=1", env=os.environ | {"CFLAGS": flags})
     assert summary["formulas"] >= 20
+
+
+BOUNDS = [[0, 1, 2, 3], [0, 1, 31, 32, 33, 64, 150], [0, 2, 700, 3000], [0, 1, 31, 32, 63, 64]]
+SPANS = [[1], [2, 33, 100, 1000, 5000], [70, 5000, 2**29, 2**30 + 3, 2**31 - 20, 2**32 - 20, 2**50]]
+
+
+def test_deep_shared_formulas_whose_rings_are_just_large_enough():
+    """Long rows fill the rings, so that writers wait for their readers, and make positions wrap."""
+    subject = subject_for(ToolChoice(backend="static"))
+    for rng in seeded("static rings", count=4):
+        bounds = rng.choice(BOUNDS)
+        specs = [random_specification(rng, "mixed", bounds) for _ in range(6)]
+        formulas = tuple(requirement.formula for spec in specs for requirement in spec.requirements)
+        for spans, finish in itertools.product(SPANS, (False, True)):
+            rows = rng.choice([40, 300, 900])
+            lengths = [rng.choice(spans) if rng.random() < 10 / rows else 1 for _ in range(rows)]
+            table = Table(
+                {name: np.array(random_column(rng, rows)) for name in "pqr"}, np.cumsum(lengths) - 1
+            )
+            assert subject.judge(Case(formulas, table, Settings(finish=finish))) is None
 
 
 @pytest.mark.parametrize(

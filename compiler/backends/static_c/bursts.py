@@ -69,9 +69,8 @@ def _late(
         return Burst(most, most, first.pieces + held + 1, reads=first.pieces + held)
     if node.kind is Kind.STREAM_AND and waits[node.operands[0].node] != waits[node.operands[1].node]:
         late = int(waits[node.operands[1].node])
-        return _prompt_and_late(
-            graph, node.operands[1 - late], node.operands[late], *operands[:: 2 * late - 1], most
-        )
+        refs = node.operands[1 - late], node.operands[late]
+        return _prompt_and_late(graph, *refs, operands[1 - late], operands[late], most)
     # Each operand brings its new pieces, and a sibling that catches up may release all of its backlog.
     worst = sorted([0, *(delay.worst for delay in delays)])
     lower = node.lower * node.kind.looks_back

@@ -82,12 +82,19 @@ class Streams:
         return f"monitor->{self._plan.names[index]}{'_queue.end' if index in self._plan.readers else '_end'}"
 
     def _cursor(self, reader: Reader) -> str:
-        """The first step of an operand that its reader still needs."""
+        """How far a reader has come in one of its operands."""
         node, name = self._plan.nodes[reader.node], self._plan.names[reader.node]
         letter = "q" if reader.operand == len(node.operands) - 1 else "p"
         if node.kind.looks_ahead:
             return f"monitor->{name}_{letter}_at"
         return f"monitor->{name}_history.{letter}_at" if node.kind.looks_back else self._end(reader.node)
+
+    def _needs(self, reader: Reader) -> list[str]:
+        """The places from which a reader may still read an operand."""
+        node = self._plan.nodes[reader.node]
+        # A past operator's cursor passes the last step of the window before the verdict for it is out.
+        window_end = f"{self._end(reader.node)}{f' - {node.lower}U' * bool(node.lower)}"
+        return [self._cursor(reader), *[window_end] * node.kind.looks_back]
 
     def _read(self, ref: Ref, position: str) -> str:
         return f"{'-' * ref.negated}read_{self._plan.names[ref.node]}(monitor, {position})"
@@ -97,7 +104,9 @@ class Streams:
         body = [f"const mltl_count end = {self._end(index)};", *self._decide(index)]
         lines = ["mltl_run run;"]
         if index in plan.readers:
-            first, *others = dict.fromkeys(map(self._cursor, plan.readers[index]))
+            first, *others = dict.fromkeys(
+                place for each in plan.readers[index] for place in self._needs(each)
+            )
             lines.append(f"{'' if others else 'const '}mltl_count needed = {first};")
             lines += [f"needed = mltl_earlier(needed, {other});" for other in others]
             queue = f"&monitor->{plan.names[index]}_queue"

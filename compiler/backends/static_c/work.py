@@ -161,7 +161,8 @@ def _stream(plan: Plan, index: int) -> int:
     if stage.waits:
         work += burst.pieces * _REPORT * len(plan.reports.get(index, ()))
     if index in plan.readers:
-        work += (burst.pieces + 1) * _ROOM * (stage is Stage.LATE) + _LOGIC * len(plan.readers[index])
+        places = sum(1 + plan.nodes[reader.node].kind.looks_back for reader in plan.readers[index])
+        work += (burst.pieces + 1) * _ROOM * (stage is Stage.LATE) + _LOGIC * places
         if ring := plan.rings[index]:
             # A run that is followed by another is written out as bits: the last row's, and then this row's.
             fresh = min(burst.true_steps + burst.false_steps, ring * (burst.pieces - 1))
