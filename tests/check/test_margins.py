@@ -30,6 +30,7 @@ def margins(requirements, *options, head="INPUT p, q: bool; n: int; x, y: float;
         ("x < 9.5 U[0,2] n > 2", (1.5, 1, "x < 9.5", 1)),
         ("foratleast(e: {x, y, 6.0}, 2)(e > 4.0)", (1.0, 0, "y > 4.0", 0)),
         ("x == 1.0", ("-inf", 1, "x == 1.0", 1)),
+        ("p -> x == 2.0", ("-inf", 0, "x == 2.0", 0)),
         ("p || !p", ("inf", 0, None, None)),
         ("O[9,9] x < 1.0", ("-inf", 0, None, None)),
         ("F[9,9] x < 1.0", (None, None, None, None)),

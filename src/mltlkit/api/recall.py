@@ -50,8 +50,12 @@ class Recall:
         return {**vars(self), "_source": None}
 
 
-def _stamp(path: Any) -> tuple[int, int] | None:
-    if not (os.path.isfile(path) or os.path.isdir(path)):
+def _stamp(path: Any) -> list[tuple[int, int]] | None:
+    """The size and age of a file, or of each file in a folder. None for anything else."""
+    if os.path.isdir(path):
+        paths = [os.path.join(path, name) for name in sorted(os.listdir(path))]
+    elif os.path.isfile(path):
+        paths = [path]
+    else:
         return None
-    status = os.stat(path)
-    return status.st_size, status.st_mtime_ns
+    return [(status.st_size, status.st_mtime_ns) for status in map(os.stat, filter(os.path.isfile, paths))]

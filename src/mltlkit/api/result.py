@@ -70,9 +70,8 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
             description = self._origin.specification.requirements[id].description if self._origin else ""
             return Row(name, description, int(self[id].sum()), len(self[id]), self._violated(id))
 
-        return result_html(
-            [row(item.name, item.id) for item in plan_program(self._program).items], self.steps
-        )
+        rows = [row(item.name, item.id) for item in plan_program(self._program).items]
+        return result_html(rows, self.steps, self._clock)
 
     def __len__(self) -> int:
         return len(self._program.labels)
@@ -108,14 +107,14 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
         """How far each decided step is from the other verdict, in the signals' own units."""
         import numpy as np
 
-        from mltlkit.analysis.margins.evaluation import margin_curves
+        from mltlkit.analysis.margins.evaluation import margin_curve
 
         id = self._id(label)
         origin, table = self._recalled("margins")
         if not self.rows:
             return np.empty(0)
         formula = origin.specification.requirements[id].formula
-        curve = margin_curves(formula, table, origin.specification.float_epsilon)[formula]
+        curve = margin_curve(formula, table, origin.specification.float_epsilon)
         margins = curve.spread(len(self[id]))
         margins += 0.0  # which turns -0.0 into 0.0
         return margins

@@ -85,7 +85,8 @@ class Pages:
         for result in results:
             yield result
             if isinstance(result, Result) and self._has_page(result):
-                with open_source(result.trace, self._plan.program, self._settings.reading) as trace:
+                spec = self._plan.specification or self._plan.program
+                with open_source(result.trace, spec, self._settings.reading) as trace:
                     self.write(trace, result)
 
     def add(self, judged: Judged) -> None:

@@ -6,8 +6,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mltlkit.analysis.explain.steps import Steps
+from mltlkit.readers.timing.clock import Clock
+from mltlkit.report.check import timed_stretch
 from mltlkit.report.html.marks import marks
-from mltlkit.report.wording import counted, printable, stretch_text
+from mltlkit.report.wording import counted, printable
 
 _WIDTH = 300
 _THINNEST_MARK = 2
@@ -25,24 +27,27 @@ class Row(NamedTuple):
     violations: Steps
 
 
-def result_html(rows: Sequence[Row], steps: int) -> str:
+def result_html(rows: Sequence[Row], steps: int, clock: Clock | None) -> str:
     violated = sum(bool(row.violations) for row in rows)
     caption = f"{counted(steps, 'step')}, {violated:,} of {counted(len(rows), 'requirement')} violated"
     if len(rows) > _MOST_ROWS:
         rows = sorted(rows, key=lambda row: not row.violations)[:_MOST_ROWS]
         caption += f"; {_MOST_ROWS} are shown, the violated first"
     head = "".join(f'<th style="text-align:left">{heading}</th>' for heading in _HEADINGS)
-    body = "".join(f"<tr>{_cells(row, steps)}</tr>" for row in rows)
+    body = "".join(f"<tr>{_cells(row, steps, clock)}</tr>" for row in rows)
     return f"<p>{caption}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
-def _cells(row: Row, steps: int) -> str:
+def _cells(row: Row, steps: int, clock: Clock | None) -> str:
     false = row.violations.count
     colour, status = (
         (_RED, "✗ violated") if false else (_GREEN, "✓ holds") if row.true else (_AMBER, "? no verdict")
     )
-    stretches = zip(row.violations.firsts[:_INTERVALS_SHOWN], row.violations.lasts, strict=False)
-    listed = ", ".join(stretch_text(*stretch) for stretch in stretches)
+    firsts, lasts = (
+        ends[:_INTERVALS_SHOWN].tolist() for ends in (row.violations.firsts, row.violations.lasts)
+    )
+    times = clock.texts(firsts + lasts) if clock else {}
+    listed = ", ".join(timed_stretch(first, last, times) for first, last in zip(firsts, lasts, strict=True))
     left = len(row.violations.firsts) - _INTERVALS_SHOWN
     about = f"<br/><small>{_text(row.description)}</small>" if row.description else ""
     cells = [

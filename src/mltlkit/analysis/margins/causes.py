@@ -29,11 +29,11 @@ def cause_of(formula: Formula, step: int, curves: Mapping[Formula, Curve]) -> Pl
 
 def _operand(node: Formula, step: int, curves: Mapping[Formula, Curve]) -> Place | None:
     margin = curves[node].at(step)
-    for index, part in enumerate(parts(node)):
-        signs = (-1,) if node.op is Op.IMPLIES and index == 0 else _SIGNS.get(node.op, (1,))
-        if any(sign * curves[part].at(step) == margin for sign in signs):
-            return part, step
-    return None
+    ways = [(part, sign) for part in parts(node) for sign in _SIGNS.get(node.op, (1,))]
+    if node.op is Op.IMPLIES:
+        # What was demanded says more than that it was demanded.
+        ways = [(node.operands[1], 1), (node.operands[0], -1)]
+    return next(((part, step) for part, sign in ways if sign * curves[part].at(step) == margin), None)
 
 
 def _in_window(search: Search, step: int, curves: Mapping[Formula, Curve]) -> Place | None:
