@@ -42,7 +42,8 @@ def _difference(high: NDArray[Any], low: NDArray[Any]) -> Floats:
     if high.dtype == np.int64:
         # A double holds only 53 bits, so two close values must be subtracted before they become one.
         distance = np.maximum(high, low).view(np.uint64) - np.minimum(high, low).view(np.uint64)
-        return np.where(high < low, -distance.astype(np.float64), distance)
+        signed: Floats = np.where(high < low, -1.0, 1.0) * distance
+        return signed
     with np.errstate(all="ignore"):
         difference: Floats = np.subtract(high, low, dtype=np.float64)
     return difference
