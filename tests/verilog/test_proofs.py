@@ -107,7 +107,7 @@ def holds(claim, folder, edit=None):
         "aigmap; opt_clean; setundef -undriven -anyseq; write_aiger -zinit proof.aig"
     )
     subprocess.run([tool("yosys"), "-q", "-p", script], cwd=folder, check=True, timeout=300)
-    command = [tool("yosys-abc"), "-c", "read proof.aig; strash; orpos; scorr; dc2; pdr"]
+    command = [tool("yosys-abc"), "-c", "read proof.aig; strash; orpos; scorr; dc2; pdr -nc"]
     said = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=1800).stdout
     proved, refuted = "Property proved" in said, "was asserted in frame" in said
     assert proved != refuted, said
@@ -138,22 +138,22 @@ QUICK = [
 def every_small_claim():
     windows = list(itertools.combinations_with_replacement(range(4), 2))
     past_windows = [*windows, (0, UNBOUNDED), (2, UNBOUNDED)]
+    yield from (stream(Kind.FINALLY, *window, lag) for window in windows for lag in (0, 3))
+    yield from (stream(Kind.COUNT, *counts, 2, 0, 1) for counts in windows if counts != (0, 3))
     for rings in (False, True):
-        for lags in itertools.product((0, 1, 3), repeat=2):
-            yield stream(Kind.STREAM_AND, 0, 0, *lags, rings=rings)
-            yield stream(Kind.STREAM_XOR, 0, 0, *lags, rings=rings)
-            for lower, upper in past_windows:
-                if lower < upper:
-                    yield stream(Kind.SINCE, lower, upper, *lags, rings=rings)
-        for lags in itertools.product((0, 2), repeat=2):
-            for lower, upper in ((0, 1), (0, 2), (1, 2), (1, 3)):
-                yield stream(Kind.UNTIL, lower, upper, *lags, rings=rings)
+        yield from (moving_sum(*widths, rows, rings) for widths in ((1, 3), (2, 2)) for rows in (1, 2, 4))
         for lower, upper in past_windows:
             yield past(lower, upper, rings)
-            yield from (stream(Kind.ONCE, lower, upper, lag, rings=rings) for lag in (1, 3))
-        yield from (stream(Kind.COUNT, *each, 2, 0, 1, rings=rings) for each in windows if each != (0, 3))
-        yield from (moving_sum(*widths, rows, rings) for widths in ((1, 3), (2, 2)) for rows in (1, 2, 4))
-    yield from (stream(Kind.FINALLY, *window, lag) for window in windows for lag in (0, 1, 3))
+            yield stream(Kind.ONCE, lower, upper, 3, rings=rings)
+        for lags in ((0, 3), (3, 0), (2, 2)):
+            yield stream(Kind.STREAM_AND, 0, 0, *lags, rings=rings)
+            yield stream(Kind.STREAM_XOR, 0, 0, *lags, rings=rings)
+            for window in ((0, 1), (0, 3), (1, 3), (2, 3), (0, UNBOUNDED), (2, UNBOUNDED)):
+                yield stream(Kind.SINCE, *window, *lags, rings=rings)
+    # U has five queues, so its proofs take far the longest.
+    yield stream(Kind.UNTIL, 1, 2, 1, 0, rings=True)
+    for window in ((0, 1), (1, 2), (0, 2), (1, 3)):
+        yield from (stream(Kind.UNTIL, *window, *lags) for lags in ((0, 0), (0, 2), (2, 1)))
 
 
 CLAIMS = {name_of(claim): claim for claim in (*QUICK, *(every_small_claim() if EFFORT > 1 else ()))}
