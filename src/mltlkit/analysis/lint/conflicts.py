@@ -16,6 +16,7 @@ from mltlkit.common.specification import Requirement
 Members = tuple[Requirement, ...]
 
 _SHORT_WIDTHS = (1, 6)  # in steps: how much of each interval the first attempts look at
+_SHORT_REACH = 8  # steps
 _FEW = 8  # members, above which related ones are tried before all
 
 
@@ -76,19 +77,23 @@ def listed(members: Members) -> str:
 def _proved(members: Members, demand: Demand, search: Search) -> Conflict | Unknown | None:
     if search.glance(demand(members)):
         return None
-    # Proofs are dear at long bounds, so first try to need only one, of a set shrunk at a glance.
-    suspects = _shrunk(members, lambda rest: search.glance(demand(rest)) is not None)
-    answer = search.find(demand(suspects))
-    if not isinstance(answer, Impossible) and suspects != members:
-        suspects, answer = members, search.find(demand(members))
+    # A large proof is dear, so first try one of a set shrunk at a glance. For a small one it does not pay:
+    # a glance ignores rounding, and may leave a set that only a slow search among floats can clear.
+    small = len(members) <= _FEW and sum(reach(demand(members))) <= _SHORT_REACH
+    answer = search.find(demand(members)) if small else None
+    if answer is None or isinstance(answer, Unknown):
+        suspects = _shrunk(members, lambda rest: search.glance(demand(rest)) is not None)
+        if suspects != members and search.refutes(demand(suspects)):
+            return Conflict(suspects, demand)
+        answer = answer or search.find(demand(members))
     if isinstance(answer, Impossible):
-        return Conflict(suspects, demand)
+        return Conflict(members, demand)
     return None if isinstance(answer, Witness) else answer
 
 
 def _on_a_short_trace(members: Members, demand: Demand, search: Search) -> Conflict | None:
     """Most conflicts show within a few steps, and those questions are small whatever the bounds."""
-    search = search.sharing_one_timeout()
+    overall = search.sharing_one_timeout()  # each attempt that starts in this time may use a whole timeout
     originals, stretch = {member.id: member for member in members}, demand.stretch(members)
     for width in _SHORT_WIDTHS:
         short = demand._replace(steps=min(width - 1, stretch))
@@ -97,7 +102,7 @@ def _on_a_short_trace(members: Members, demand: Demand, search: Search) -> Confl
         if search.hasty().glance(short(loose)):
             continue
         for related in _neighbourhoods(loose):
-            if search.spent:
+            if overall.spent:
                 return None
             found = _proved(related, short, search)
             if isinstance(found, Conflict):

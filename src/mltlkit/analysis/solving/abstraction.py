@@ -20,7 +20,7 @@ from mltlkit.common.formula import Formula, signal
 from mltlkit.common.operators import Family, Op, Type
 from mltlkit.harness.semantics.bits import Term, all_of, as_term, negation
 
-_QUICK_EFFORT = 1_000_000  # in z3's own units of work: a fraction of a second
+_QUICK_EFFORT = 400_000  # in z3's own units of work: a fraction of a second
 _SMALL_CORE = 6  # literals, which are not worth shrinking
 
 _Mix = tuple[tuple[Formula, bool], ...]
