@@ -3,7 +3,9 @@
 import sys
 from pathlib import Path
 
-import mltlkit
+from mltlkit.common.source import Source
+from mltlkit.compiler.frontend.reader import parse_specification
+from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 
 INPUTS = "ENUM Gear: {Park, Drive: 7}; INPUT p, q: bool; n: int; x: float; gear: Gear; FTSPEC "
 FORMULAS = [
@@ -12,6 +14,8 @@ FORMULAS = [
     "p U[2,40] (q R[0,5] p);",
     "H[1,100] p xor (p S[3,66] O[0,2] q);",
     "(F[0,4] p) T[0,3] q; G[0,4000000000] p;",
+    "(p S q) T[2,inf] H p;",
+    "(p -> F q) U[1,9] (q R[3,inf] p);",
     "safe: gear == Park => F[0,2] !q;",
     "foratleast(b: {p, q, n > 0}, 2)(F[0,3] b); forexactly(b: {p, q}, n)(b);",
     "(n + TAU) / (n % 3) << 2 > prev(0, abs(n) pow 2) && prev(false, p);",
@@ -34,7 +38,10 @@ HOLD = 8
 
 def main(folder: Path) -> None:
     seeds = {
-        "loader": [mltlkit.compile(INPUTS + formula).bytecode for formula in [*FORMULAS, " ".join(FORMULAS)]],
+        "loader": [
+            build_bytecode(parse_specification(Source("seed", INPUTS + formula)), ON_THE_HOST)
+            for formula in [*FORMULAS, " ".join(FORMULAS)]
+        ],
         "reader": [
             bytes([choice + flags]) + text.encode()
             for choice, text in enumerate(TRACES)
