@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 import mltlkit
 from benchmarks.measuring import SCRIPTS, Command, Figure, best_times, call, output_of, process
-from benchmarks.workloads import Verdicts, Workload, check_verdicts, expand, printed_runs
+from benchmarks.workloads import CHECKED_ROWS, Verdicts, Workload, check_verdicts, expand, printed_runs
 from mltlkit.compiler.frontend.reader import read_specification
 from mltlkit.monitor_c.tables import read_table
 
@@ -51,16 +52,17 @@ def monitors(workload: Workload, standalone: Path, checkout: Path | None) -> Ite
         STANDALONE: [standalone, ours, workload.trace],
         INSTALLED: [SCRIPTS / "r2u2", ours, workload.trace],
     }
-    logs = {way: output_of(command) for way, command in commands.items()}
-    printed = {way: expand(printed_runs(log), len(spec.labels)) for way, log in logs.items()}
+    printed = {
+        way: expand(printed_runs(output_of(command)), len(spec.labels)) for way, command in commands.items()
+    }
     check_verdicts(workload, printed | {ARRAYS: run_on_arrays()})
 
     trials = {way: process(command) for way, command in commands.items()} | {ARRAYS: call(run_on_arrays)}
     if checkout:
         output_of(compile_command(r2u2_compiler(checkout), workload.r2u2_spec, workload, theirs))
-        command = [checkout / "monitors/c/build/r2u2", theirs, workload.trace]
-        trials["R2U2"] = process(command)
-        yield _likeness(workload, logs[STANDALONE], printed[STANDALONE], output_of(command))
+        command = [checkout / "monitors/c/build/r2u2", theirs]
+        trials["R2U2"] = process([*command, workload.trace])
+        yield _likeness(workload, [standalone, ours], command, len(spec.labels))
     times = best_times(trials)
     peer = times.pop("R2U2", None)
     for way, seconds in times.items():
@@ -73,12 +75,17 @@ def monitors(workload: Workload, standalone: Path, checkout: Path | None) -> Ite
             yield Figure(measure, peer / seconds, "times", detail, TARGETS[workload.name].get(way))
 
 
-def _likeness(workload: Workload, log: str, verdicts: Verdicts, their_log: str) -> Figure:
-    """How much more R2U2 prints, and on how many requirements it says something else about a step."""
+def _likeness(workload: Workload, ours: Command, theirs: Command, requirements: int) -> Figure:
+    """On the first rows: how much more R2U2 prints, and on how many requirements it says something else."""
+    start = workload.trace.with_suffix(".start.csv")
+    with workload.trace.open() as whole:
+        start.write_text("".join(islice(whole, 1 + CHECKED_ROWS)))
+    log, their_log = output_of([*ours, start]), output_of([*theirs, start])
+    verdicts, their_verdicts = (expand(printed_runs(each), requirements) for each in (log, their_log))
     differing = 0
-    for ours, theirs in zip(verdicts, expand(printed_runs(their_log), len(verdicts)), strict=True):
-        shared = min(len(ours), len(theirs))
-        differing += not np.array_equal(ours[:shared], theirs[:shared])
+    for own, other in zip(verdicts, their_verdicts, strict=True):
+        shared = min(len(own), len(other))
+        differing += not np.array_equal(own[:shared], other[:shared])
     detail = f"its verdicts differ on {differing} of {len(verdicts)} requirements"
     return Figure(
         f"R2U2's output, {workload.name}",

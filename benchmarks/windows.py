@@ -49,7 +49,11 @@ def figures() -> Iterator[Figure]:
         leads = [times[f"pandas {length}"] / times[f"ours {length}"] for length in LENGTHS]
         detail = f"{min(own):.1f} to {max(own):.1f} ns a row"
         yield Figure(
-            f"{function}, slowest length by fastest", max(own) / min(own), "times", detail, at_most=1.5
+            f"{function}, slowest length by fastest",
+            max(own) / min(own),
+            "slowest/fastest",
+            detail,
+            at_most=1.5,
         )
         yield Figure(
             f"{function}, beside pandas", min(leads), "times", f"at best {max(leads):.1f}", at_least=1
