@@ -18,9 +18,17 @@ static const mltl_word *register_bits(mltl_feeding *feed, uint32_t operand) {
     return negated;
 }
 
-/* The requirements without temporal operators, whose reports come first. */
+const uint8_t *mltl_report_row(mltl_monitor *monitor, const mltl_listener *listener, const uint8_t *report,
+                               const uint8_t *reports_end, uint64_t end) {
+    for (; report < reports_end && !mltl_field(report, MLTL_REPORT_SOURCE); report += MLTL_REPORT_BYTES) {
+        const bool value = mltl_first_row(monitor, mltl_field(report, MLTL_REPORT_OPERAND));
+        mltl_tell_run(listener, report, monitor->steps, end, value);
+    }
+    return report;
+}
+
 MLTL_INLINE void report_registers(mltl_feeding *feed, mltl_tables tables) {
-    if (feed->rows == 1u) mltl_report_row(feed->monitor, feed->listener, tables, feed->sweep.steps);
+    if (feed->rows == 1u) mltl_report_row(feed->monitor, feed->listener, tables.reports, tables.end, feed->sweep.steps);
     if (MLTL_ONE_ROW || feed->rows < 2u) return;
     for (const uint8_t *report = tables.reports; report < feed->tables.reports; report += MLTL_REPORT_BYTES) {
         const mltl_word *bits = register_bits(feed, mltl_field(report, MLTL_REPORT_OPERAND));

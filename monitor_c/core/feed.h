@@ -76,16 +76,9 @@ MLTL_INLINE bool mltl_first_row(mltl_monitor *monitor, uint32_t operand) {
     return ((*(const mltl_word *)mltl_register(monitor, MLTL_BOOL, operand / 2u) ^ operand) & 1u) != 0;
 }
 
-/* Requirements without temporal operators need no stream. This reports them for one row that holds up to before
- * step `end`, and returns the first report on a stream. */
-MLTL_INLINE const uint8_t *mltl_report_row(mltl_monitor *monitor, const mltl_listener *listener, mltl_tables tables,
-                                           uint64_t end) {
-    const uint8_t *report = tables.reports;
-    for (; report < tables.end && !mltl_field(report, MLTL_REPORT_SOURCE); report += MLTL_REPORT_BYTES) {
-        const bool value = mltl_first_row(monitor, mltl_field(report, MLTL_REPORT_OPERAND));
-        mltl_tell_run(listener, report, monitor->steps, end, value);
-    }
-    return report;
-}
+/* Requirements without temporal operators need no stream, and their reports come first. This tells those from
+ * `report` on, for one row that holds up to before step `end`. Returns the first report on a stream. */
+const uint8_t *mltl_report_row(mltl_monitor *monitor, const mltl_listener *listener, const uint8_t *report,
+                               const uint8_t *reports_end, uint64_t end);
 
 #endif

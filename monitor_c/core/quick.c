@@ -68,15 +68,6 @@ MLTL_INLINE bool give_run(mltl_stream *out, bool value, uint64_t end) {
     return true;
 }
 
-/* The same for the new step of a prompt stream. */
-MLTL_INLINE bool give_step(site at, bool value) {
-    MLTL_ASSERT(at.out->decided == at.step);
-    if (at.out->needed != at.step) return mltl_append_step(at.out, value);
-    at.out->last = value;
-    at.out->decided = at.step + 1u;
-    return true;
-}
-
 /* F and U. A step that `ends` the wait gives `value` to every open verdict whose window has begun. Otherwise
  * only the oldest one can be decided, by running out of window. */
 MLTL_INLINE bool go_on_waiting(site at, bool ends, bool value) {
@@ -124,7 +115,7 @@ MLTL_INLINE bool step_streams(site *at, uint64_t *before) {
     *before = at->step;
     for (; at->out->way <= MLTL_WAY_SINCE; at->record += MLTL_STREAM_BYTES, at->out++) {
         const bool value = common_value(*at) != 0;
-        if (at->out->duties) return give_step(*at, value);
+        if (at->out->duties) return give_run(at->out, value, at->step + 1u);
         MLTL_ASSERT(at->out->needed == at->step && at->out->decided == at->step);
         at->out->last = value;
         at->out->decided = at->out->needed = at->step + 1u;
@@ -143,7 +134,7 @@ MLTL_INLINE bool step_streams(site *at, uint64_t *before) {
     case MLTL_WAY_LAGGING_AND: return step_lagging_and(*at);
     case MLTL_WAY_GENERAL: return false;
     }
-    return give_step(*at, value);
+    return give_run(at->out, value, at->step + 1u);
 }
 
 mltl_status mltl_take_step(mltl_monitor *monitor, const mltl_listener *listener) {
@@ -153,7 +144,9 @@ mltl_status mltl_take_step(mltl_monitor *monitor, const mltl_listener *listener)
     if (tables.instructions != tables.streams) mltl_evaluate_signals(monitor, tables.instructions, 1, (uint32_t)monitor->steps);
 
     site at = {monitor, tables.streams, mltl_streams(monitor), monitor->steps};
-    const uint8_t *report = mltl_report_row(monitor, listener, tables, at.step + 1u);
+    const uint8_t *report = tables.reports;
+    if (report < tables.end && !mltl_field(report, MLTL_REPORT_SOURCE))
+        report = mltl_report_row(monitor, listener, report, tables.end, at.step + 1u);
     mltl_feeding general; /* set up only if some stream needs it */
     general.monitor = NULL;
     for (; at.record < tables.operands; at.record += MLTL_STREAM_BYTES, at.out++) {

@@ -127,12 +127,23 @@ void mltl_append(const mltl_sweep *sweep, mltl_stream *stream, const mltl_word *
     stream->last = mltl_bit(words, count - 1u);
 }
 
+/* Decides the next step of a stream that has room, and no closing run. */
+MLTL_INLINE void store_step(mltl_stream *stream, bool value) {
+    MLTL_ASSERT(stream->stored == stream->decided);
+    mltl_word *word = mltl_ring(stream) + stream->head;
+    const uint32_t bit = (uint32_t)(stream->stored % MLTL_WORD);
+    *word = (*word & ~((mltl_word)1 << bit)) | (mltl_word)value << bit;
+    if (bit == MLTL_WORD - 1u && ++stream->head == stream->ring_words) stream->head = 0;
+    stream->decided = ++stream->stored;
+    stream->last = value;
+}
+
 bool mltl_extend(mltl_stream *stream, bool value, uint64_t end) {
     MLTL_ASSERT(end > stream->decided);
     if (value != stream->last) {
-        if (mltl_is_full(stream)) return false;
+        if (stream->decided - stream->needed >= (uint64_t)stream->ring_words * MLTL_WORD) return false;
         store_run(stream);
-        mltl_store_step(stream, value);
+        store_step(stream, value);
     }
     stream->decided = end;
     return true;

@@ -151,27 +151,4 @@ bool mltl_append_run(mltl_sweep *sweep, mltl_stream *stream, bool value, uint64_
 /* The same, up to before step `end` and outside a sweep. */
 bool mltl_extend(mltl_stream *stream, bool value, uint64_t end);
 
-MLTL_INLINE bool mltl_is_full(const mltl_stream *stream) {
-    return stream->decided - stream->needed >= (uint64_t)stream->ring_words * MLTL_WORD;
-}
-
-/* Decides the next step of a stream that has room, and no closing run. */
-MLTL_INLINE void mltl_store_step(mltl_stream *stream, bool value) {
-    MLTL_ASSERT(stream->stored == stream->decided && !mltl_is_full(stream));
-    mltl_word *word = mltl_ring(stream) + stream->head;
-    const uint32_t bit = (uint32_t)(stream->stored % MLTL_WORD);
-    *word = (*word & ~((mltl_word)1 << bit)) | (mltl_word)value << bit;
-    if (bit == MLTL_WORD - 1u && ++stream->head == stream->ring_words) stream->head = 0;
-    stream->decided = ++stream->stored;
-    stream->last = value;
-}
-
-/* Appends one step. Once a stream has no closing run, each step goes straight into the ring, which costs less than
- * looking for runs in a noisy signal. False if the ring is full. */
-MLTL_INLINE bool mltl_append_step(mltl_stream *stream, bool value) {
-    if (stream->stored != stream->decided || mltl_is_full(stream)) return mltl_extend(stream, value, stream->decided + 1u);
-    mltl_store_step(stream, value);
-    return true;
-}
-
 #endif
