@@ -49,6 +49,7 @@ _VISIT = {
     Kind.UNTIL: 700,
 }
 _OPERAND_WORD = 500
+_QUICK_STEP = 450
 
 
 def step_instructions(graph: Graph) -> int:
@@ -56,6 +57,7 @@ def step_instructions(graph: Graph) -> int:
     backlog = backlogs(graph, delay)
     mixed: list[int] = []
     once = _STEP
+    quick = _on_the_quick_path(graph)
     sweeps, each_sweep = 1, _REPORT * len(graph.roots)
     for index, node in enumerate(graph.nodes):
         if not node.is_stream:
@@ -68,12 +70,27 @@ def step_instructions(graph: Graph) -> int:
         # A run that is followed by another value is written out as bits, as far as the ring reaches.
         mixed.append(steps + min(delay[index].burst, backlog[index]))
         once += len(node.operands) * _OPERAND_WORD * _words(steps) + _RING_WORD * _words(backlog[index])
-        each_sweep += len(node.operands) * _VISIT[node.kind]
+        visit = len(node.operands) * _VISIT[node.kind]
+        each_sweep += visit
+        if index in quick:
+            once += _QUICK_STEP - visit  # in the first sweep
         if delay[index].burst > backlog[index] and steps:
             sweeps += steps // (BURST_ROOM + 1) + 2
     for root in graph.roots:
-        once += _CALLBACK * (mixed[root.node] + 1) + _REPORT * _words(mixed[root.node])
+        steps = 0 if root.node in quick else mixed[root.node]  # the quick path gives one run
+        once += _CALLBACK * (steps + 1) + _REPORT * _words(steps)
     return once + sweeps * each_sweep
+
+
+def _on_the_quick_path(graph: Graph) -> set[int]:
+    """The streams whose operands never lag, as monitor_c/core/ways.c finds them."""
+    quick, prompt = set(), set()
+    for index, node in enumerate(graph.nodes):
+        if node.kind is not Kind.COUNT and all(operand.node in prompt for operand in node.operands):
+            quick.add(index)
+            if not node.kind.looks_ahead:
+                prompt.add(index)
+    return quick
 
 
 def _words(steps: int) -> int:
