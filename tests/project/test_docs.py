@@ -35,6 +35,9 @@ def transcript(command, folder):
 def test_examples(page, tmp_path):
     if "\n$ make " in page.read_text(encoding="utf-8"):
         tool("make")
+    if page.name == "fpga.md":
+        for name in ("iverilog", "verilator", "yosys", "nextpnr-ice40"):
+            tool(name)
     for folder in ("examples", "suites", "mltl", "trace", "oracle"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     script = ""
