@@ -14,7 +14,6 @@ from mltlkit.monitor_c.tables import DTYPES
 from mltlkit.readers.keys import Keys
 from mltlkit.readers.values import RANGES, bad_value, checked_value, is_missing, missing_value
 
-_MASKED = type(np.ma.masked)
 _PIECE_BYTES = 256 << 10
 _EXACT_DOUBLES = np.float64(2**53)  # every int below this is a double
 
@@ -121,7 +120,7 @@ def checked_column(values: NDArray[Any], signal: Signal, place: Place) -> NDArra
             checked_value(values[0], signal, place(0))
     elif signal.type in RANGES and values.dtype != DTYPES[signal.type]:
         return _narrow(values, signal, place)
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         converted = values.astype(DTYPES[signal.type], copy=False)
     if signal.type.is_float and converted.itemsize < values.itemsize:
         for row in np.flatnonzero(np.isinf(converted) & np.isfinite(values))[:1]:
@@ -148,7 +147,7 @@ def _fits(value: float, low: int, high: int) -> bool:
 
 
 def _as_array(column: Any, signal: Signal, place: Place) -> NDArray[Any]:
-    if isinstance(column, Sequence) and _MASKED in set(map(type, column)):
+    if isinstance(column, Sequence) and type(np.ma.masked) in set(map(type, column)):
         # numpy would make NaN of a masked element, which a float signal would take for a value.
         column = [None if value is np.ma.masked else value for value in column]
     try:

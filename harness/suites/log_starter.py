@@ -119,18 +119,18 @@ def _spec_text(fields: Sequence[Field]) -> str:
     period = max(suitable_period_for(min(intervals)), round_period(max(1, length // _MOST_STEPS)))
     inputs, ranges = [], []
     names = _input_names(fields)
-    for name, field, interval in zip(names, fields, intervals, strict=True):
+    for name, field in zip(names, fields, strict=True):
         assert field.type
-        inputs.append(f'    {name}: {field.type.value} from "{field.name}";  -- {1e9 / interval:.3g} Hz\n')
+        inputs.append(f'    {name}: {field.type.value} from "{field.name}";  -- {field.rate:.3g} Hz\n')
         if field.type is not Type.BOOL:
             low, high = _limits(field)
             ranges.append(f"    {name}_in_range: {name} >= {low} && {name} <= {high};\n")
-    fastest = names[intervals.index(min(intervals))]
+    fastest, field = max(zip(names, fields, strict=True), key=lambda pair: pair[1].samples)
     return (
         "-- Fitted to one log. `mltlkit signals` lists all of that log's fields.\n"
         f"PERIOD {duration_text(period)};\n\nINPUT\n{''.join(inputs)}\nFTSPEC\n"
         f"    -- The logger shall not fall silent.\n"
-        f"    keeps_logging: age({fastest}) < {duration_text(10 * period)};\n"
+        f"    keeps_logging: age({fastest}) < {duration_text(10 * max(period, suitable_period_for(field.interval or 1)))};\n"
         + "\n    -- Each input's range in that log. Put the limits that you require in their place.\n\n"
         * bool(ranges)
         + "".join(ranges)

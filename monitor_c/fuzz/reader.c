@@ -1,5 +1,6 @@
 /* libFuzzer target: any bytes as a trace, read twice. The quick paths, given the whole text, must agree on
- * every value and message with the careful path, given it in crumbs. The first byte chooses the signals. */
+ * every value and message with the careful path, given it in crumbs. The first byte chooses the signals,
+ * and the length whether the last of them is a column of times. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,9 @@ static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool ca
     const mltl_signal *signals = CHOICES[choice % 8].signals;
     uint32_t count = CHOICES[choice % 8].count, block_rows = carefully ? 1 : choice & 16 ? 5 : 300;
     mltl_reader *reader = mltl_reader_new("trace", signals, count, MEMBERS, choice & 8, block_rows);
+    bool is_timed = count && mltl_cell_bytes(signals[count - 1].type) == 8 && size % 4 > 1;
+    if (is_timed) mltl_reader_set_clock(reader, size % 8 < 4 ? 1000000000 : 1000, size % 4 == 2);
+    bool has_gaps = is_timed && size % 4 == 2 && (choice & 8) && mltl_reader_keep_gaps(reader);
     const mltl_rows *rows = mltl_reader_rows(reader);
     size_t crumb = carefully ? 1 + size / 64 + (choice >> 6) : choice & 32 ? 61 : MLTL_READ_BYTES;
     uint64_t hash = 1;
@@ -57,10 +61,14 @@ static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool ca
             mix(&hash, &rows->ends[row], sizeof *rows->ends);
             for (uint32_t i = 0; i < count; i++) {
                 size_t bytes = mltl_cell_bytes(signals[i].type);
+                if (has_gaps && mltl_reader_gaps(reader, i)[row]) continue;
                 mix(&hash, (const char *)rows->columns[i] + row * bytes, bytes);
             }
         }
     }
+    mltl_pace pace = mltl_reader_pace(reader);
+    mix(&hash, &pace.back_count, sizeof pace.back_count);
+    mix(&hash, &pace.hole_step, sizeof pace.hole_step);
     mix(&hash, mltl_reader_error(reader), strlen(mltl_reader_error(reader)));
     mltl_reader_free(reader);
     return hash;

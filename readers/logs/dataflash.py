@@ -40,8 +40,8 @@ class _Message:
                 for column, letter, code in zip(layout.columns, layout.format, codes, strict=True)
             ]
         )
-        if self.dtype.itemsize + _HEAD_BYTES != layout.len:
-            raise ValueError("the length does not fit the format")
+        if not layout.columns or self.dtype.itemsize + _HEAD_BYTES != layout.len:
+            raise ValueError("it has no fields, or a length that does not fit them")
         self.clock = _clock_column(layout.name, layout.columns, layout.format)
         self.instance = "Instance" if "Instance" in layout.columns else None  # until FMTU marks one
         self.bodies = bytearray()
@@ -209,7 +209,7 @@ class ArduPilotLog(BinaryLog):
             layout = DFReader.DFFormat(number, name, length, letters, columns)
             message = _Message(layout, kinds is None or name in kinds)
         except ValueError:
-            return 0  # some releases have a message with too few column names
+            return 0  # some releases have a message with no fields, or too few names for them
         earlier = self._messages.setdefault(name, message)
         if (earlier.layout.format, earlier.layout.columns) == (letters, layout.columns):
             by_type[number] = earlier

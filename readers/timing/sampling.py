@@ -153,10 +153,12 @@ class SampledLog(TraceSource):
         if not ended:
             return _Cover(count, samples, None)
         # Each sample stands from the first step that sees it, until the first step that sees the next.
-        seen_at = np.maximum(-((start - times[samples]) // period), 0)
-        counts = np.diff(seen_at, append=count)
-        lead = int(seen_at[0])
-        return _Cover(lead, samples, None if len(counts) == count - lead and counts.all() else counts)
+        seen_at = times[samples] + (period - 1 - start)
+        seen_at //= period
+        lead = seen_at[0] = max(int(seen_at[0]), 0)
+        if len(seen_at) == count - lead and (seen_at[1:] != seen_at[:-1]).all():
+            return _Cover(lead, samples, None)
+        return _Cover(lead, samples, np.diff(seen_at, append=count))
 
     def _spanned_table(self) -> Table:
         start, period = self.clock.start, self.clock.period

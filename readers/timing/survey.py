@@ -21,6 +21,11 @@ class Field(NamedTuple):
     is_finite: bool  # it has only numbers or bools, and none is NaN or infinite
     has_gaps: bool  # it is missing from some of its series' samples
 
+    @property
+    def rate(self) -> float:
+        """The mean, in Hz, of a field that has an `interval`."""
+        return 1e9 * (self.samples - 1) / self.length
+
 
 def survey(log: Log) -> list[Field]:
     fields = []

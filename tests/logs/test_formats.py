@@ -140,6 +140,8 @@ def copter():
     log.define("FMTU", "QBNN", "TimeUS,FmtType,UnitIds,MultIds")
     battery = log.define("BAT", "QBfC", "TimeUS,Inst,Volt,Curr")
     log.define("POS", "QLeMNa", "TimeUS,Lat,Alt,Mode,Name,Raw")
+    log.define("STRT", "", "")
+    log.add("STRT")
     log.add("FMTU", 1, battery, b"s#vA", b"F-00")
     for n in range(1, 6):
         log.add("BAT", n * 10_000, 0, 16 - n, 1230 + n)

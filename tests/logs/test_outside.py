@@ -42,6 +42,14 @@ def test_an_ardupilot_flight():
     assert [each for each in warnings if re.search(r"a hole of 2\.\d+s in .*ATT", each)]
 
 
+@pytest.mark.parametrize("log", [PX4[1], "conformance/logs/ardupilot/log171.bin"])
+def test_a_project_starts_from_a_real_log(log):
+    assert mltlkit("init", "--from", outside(log), "project").exit_code == 0
+    report = json.loads(mltlkit("check", "project/mltl/flight.c2po", outside(log), "--json").stdout)
+    ranges = [each for each in report["requirements"] if each["label"].endswith("_in_range")]
+    assert [each["false"] for each in ranges] == [0] * 12
+
+
 def test_both_ros_2_recordings_read_alike():
     mcap, sqlite = (outside(f"conformance/logs/ros2/cdr_{kind}") for kind in ("mcap", "sqlite"))
     assert listed(mcap) == listed(sqlite) == listed(mcap / "cdr_test_0.mcap")

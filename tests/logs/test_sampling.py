@@ -130,6 +130,11 @@ def test_changes_between_steps_are_named_with_a_period_that_sees_them():
     assert 1 in sampled(columns, "2.5ms", "x: int;", **IN_MS)[1]["x"]
 
 
+def test_times_that_are_too_coarse_are_named():
+    [warning] = warnings_of("10ms", t=[0, 0, 0, 10, 10, 10], x=[1, 9, 1, 1, 1, 1])
+    assert warning.startswith("most samples of x share their time with the next")
+
+
 def test_a_hole_and_a_series_that_stops():
     times = [0, 100, 200, 300, 2400, 2500, 2600]
     [warning] = warnings_of("100ms", t=times, x=[1] * 7)

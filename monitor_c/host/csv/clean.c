@@ -209,30 +209,50 @@ static MLTL_ALWAYS_INLINE size_t read_column(mltl_reader *reader, uint32_t signa
     return rows;
 }
 
-/* Digits with at most one mark, and no more decimals than make whole nanoseconds. */
-static inline bool quick_time(const char *at, size_t length, char mark, uint32_t unit, int64_t *cell) {
-    if (!has_1_to(MLTL_MAX_SHORT_DIGITS, length)) return false;
-    size_t whole = 0;
-    for (uint64_t others = 0; !others && whole < length;) { /* finds the first non-digit, eight at a time */
-        others = find_non_digits(mltl_load_8(at + whole) ^ ONES * '0');
-        whole += others ? mltl_lowest_bit(others) / 8 : 8;
+/* What turns the digits of a time into nanoseconds, by how many of them are decimals. */
+typedef struct time_scales {
+    uint32_t factor[10]; /* 0 where the last digit is worth less than a nanosecond */
+    uint64_t most[10];   /* the greatest digits that stay in range */
+} time_scales;
+
+static time_scales scales_of(uint32_t unit) {
+    time_scales scales = {{0}, {0}};
+    for (unsigned decimals = 0; unit; decimals++, unit /= 10) {
+        scales.factor[decimals] = unit;
+        scales.most[decimals] = UINT64_C(4000000000000000000) / unit;
     }
-    size_t decimals = whole < length ? length - whole - 1 : 0;
-    uint64_t units = 0, fraction = 0;
-    if (whole > length) whole = length;
-    if (whole < length && (at[whole] != mark || !has_1_to(9, decimals))) return false;
-    if (!add_digits(at, whole, &units) || !add_digits(at + whole + 1, decimals, &fraction)) return false;
-    /* These are exact: every factor is a power of ten, and the result has at most nine digits. */
-    double decimal_unit = unit / mltl_powers_of_ten[decimals];
-    if (decimal_unit < 1 || (double)units * unit > 4e18) return false;
-    *cell = (int64_t)(units * unit + fraction * (uint32_t)decimal_unit);
-    return true;
+    return scales;
+}
+
+/* Digits with at most one mark. The first word takes the odd few, and each later word eight. */
+static inline bool quick_time(const char *at, size_t length, char mark, const time_scales *scales,
+                              int64_t *cell) {
+    if (!has_1_to(MLTL_MAX_SHORT_DIGITS + 1, length)) return false;
+    uint64_t digits = 0;
+    size_t decimals = 0;
+    for (size_t left = length, count; left; left -= count, at += count) {
+        count = (left - 1) % 8 + 1;
+        uint64_t bytes = load_digits(at, count), non_digits = find_non_digits(bytes);
+        if (non_digits) {
+            unsigned place = mltl_lowest_bit(non_digits);
+            bool is_alone = !decimals && !(non_digits & (non_digits - 1));
+            decimals = 7 - place / 8 + (left - count);
+            if (!is_alone || !has_1_to(9, decimals) || (char)(bytes >> place) != (mark ^ '0')) return false;
+            digits = digits * 10000000 + join_digits(remove_mark(bytes, non_digits));
+        } else {
+            digits = digits * 100000000 + join_digits(bytes);
+        }
+    }
+    if (length - (decimals > 0) > MLTL_MAX_SHORT_DIGITS) return false; /* `digits` may have wrapped round */
+    *cell = (int64_t)(digits * scales->factor[decimals]);
+    return scales->factor[decimals] && digits <= scales->most[decimals];
 }
 
 static size_t read_times(mltl_reader *reader, size_t rows) {
     const mltl_clock *clock = &reader->clock;
     const uint32_t *end = reader->cell_ends + reader->column_of[clock->signal];
     int64_t *cells = (int64_t *)reader->rows.columns[clock->signal] + reader->rows.count;
+    const time_scales scales = scales_of(clock->pace.unit);
     bool is_number = clock->pace.form == MLTL_TIME_NUMBER;
     /* A number such as 1,200 in a small unit may have a thousands separator, which marks.c has to rule
      * out. */
@@ -244,7 +264,7 @@ static size_t read_times(mltl_reader *reader, size_t rows) {
         size_t length = (size_t)(stop - at);
         mltl_time time;
         if (is_number) {
-            if (quick_time(at, length, mark, clock->pace.unit, cells + row)) continue;
+            if (quick_time(at, length, mark, &scales, cells + row)) continue;
         } else if (mltl_read_time(reader, (mltl_text){at, length, false}, &time) == MLTL_TIME_FINE) {
             cells[row] = time.nanoseconds;
             continue;

@@ -12,7 +12,7 @@ _ALIGNMENTS = "<<>>>>"
 
 
 def _rate(field: Field) -> float | None:
-    return None if field.interval is None else float(f"{1e9 / field.interval:.4g}")
+    return None if field.interval is None else float(f"{field.rate:.4g}")
 
 
 def _type(field: Field) -> str:
