@@ -13,6 +13,7 @@ from benchmarks import (
     chart,
     embedded,
     fpga,
+    logs,
     margins,
     packed,
     row_at_a_time,
@@ -34,6 +35,7 @@ PARTS = (
     "windows",
     "margins",
     "campaign",
+    "logs",
     "embedded",
     "ice40",
     "ecp5",
@@ -80,6 +82,8 @@ def measure(parts: tuple[str, ...], data: Path, folder: Path, peers: Peers) -> I
         yield from margins.figures()
     if "campaign" in parts:
         yield from campaign.figures(folder)
+    if "logs" in parts:
+        yield from logs.figures(folder)
     if "embedded" in parts:
         yield from embedded.figures(workloads.rocket(data, folder), checkout, peers.r2u2_m4_library)
     if "ice40" in parts:

@@ -77,11 +77,21 @@ def _close_mcap(path: Path, copy: Path) -> None:
 
 
 def _is_open_bag(path: Path) -> bool:
-    try:
-        with rosbag1.Reader(path):
-            return False
-    except (rosbag1.ReaderError, AssertionError, struct.error, IndexError):
-        return True
+    """The first record says where the index is, and how many records it has."""
+    with path.open("rb") as file:
+        try:
+            file.readline()
+            header = Header.read(file, RecordType.BAGHEADER)
+            if header.get("encryptor"):
+                return False  # for rosbags to refuse by name
+            if not file.seek(header.get_uint64("index_pos")):
+                return True
+            for _ in range(header.get_uint32("conn_count") + header.get_uint32("chunk_count")):
+                Header.read(file)
+                read_bytes(file, read_uint32(file))
+        except (rosbag1.ReaderError, ValueError, OSError):
+            return True
+    return False
 
 
 def _records(file: BinaryIO) -> Iterator[tuple[Header, bytes]]:

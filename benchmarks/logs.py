@@ -1,0 +1,140 @@
+"""`check` on time-stamped logs, beside reading them with their own libraries alone."""
+
+import json
+import struct
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.measuring import SCRIPTS, Command, Figure, best_times, output_of, process
+
+_ULOG_SAMPLES = 900_000  # an hour at 250 Hz, of each of a used and an unused topic
+_BAG_SAMPLES = 360_000  # an hour at 100 Hz, likewise
+_CSV_ROWS = 10_000_000
+_LIMIT = 9.5
+_REQUIREMENTS = (
+    f"FTSPEC low: x < {_LIMIT}; settles: y > 9 -> F[0,200ms] y < 0; steady: abs(z - prev(0, z)) < 19;"
+)
+
+_READ_ULOG = "import sys, pyulog; pyulog.ULog(sys.argv[1], ['imu']).get_dataset('imu')"
+_READ_BAG = """
+import sys, pathlib, rosbags.highlevel
+with rosbags.highlevel.AnyReader([pathlib.Path(sys.argv[1])]) as bag:
+    for connection, _, content in bag.messages(bag.topics['/imu'].connections):
+        bag.deserialize(content, connection.msgtype)
+"""
+# A child's peak memory starts at its parent's, so a small parent stands in between.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def _readings(count: int) -> NDArray[np.float32]:
+    """Three axes, which meet the requirements."""
+    phase = np.arange(count)[:, None] / 3.0 + np.arange(3)
+    return (9.4 * np.sin(phase)).astype(np.float32)
+
+
+def _ulog_message(kind: bytes, body: bytes) -> bytes:
+    return struct.pack("<Hc", len(body), kind) + body
+
+
+def _write_ulog(path: Path, count: int, microseconds: int, unused_topics: int) -> None:
+    """As PX4 writes one, with a sync message twice a second."""
+    topics = ["imu", *(f"other{n}" for n in range(unused_topics))]
+    layout = [("size", "<u2"), ("kind", "S1"), ("id", "<u2"), ("time", "<u8"), ("axes", "<f4", 3)]
+    messages = np.zeros((count, len(topics)), layout)
+    messages["size"], messages["kind"], messages["id"] = messages.itemsize - 3, b"D", np.arange(len(topics))
+    messages["time"] = microseconds * np.arange(1, count + 1)[:, None]
+    messages["axes"] = _readings(count)[:, None]
+    with path.open("wb") as file:
+        file.write(b"ULog\x01\x12\x35\x01" + bytes(8))
+        for topic in topics:
+            file.write(_ulog_message(b"F", f"{topic}:uint64_t timestamp;float x;float y;float z;".encode()))
+        for id, topic in enumerate(topics):
+            file.write(_ulog_message(b"A", struct.pack("<BH", 0, id) + topic.encode()))
+        for first in range(0, count, 500_000 // microseconds):
+            file.write(_ulog_message(b"S", bytes.fromhex("2f731320250cbb12")))
+            file.write(messages[first : first + 500_000 // microseconds].tobytes())
+
+
+def _write_bag(path: Path) -> None:
+    """For ROS 1 if the suffix is .bag, and otherwise as MCAP."""
+    from rosbags import rosbag1, rosbag2
+    from rosbags.typesys import Stores, get_typestore
+
+    types, kind = get_typestore(Stores.LATEST), "geometry_msgs/msg/Vector3"
+    is_ros1 = path.suffix == ".bag"
+    serialize = types.serialize_ros1 if is_ros1 else types.serialize_cdr
+    mcap = rosbag2.StoragePlugin.MCAP
+    with rosbag1.Writer(path) if is_ros1 else rosbag2.Writer(path, version=9, storage_plugin=mcap) as writer:
+        connections = [writer.add_connection(topic, kind, typestore=types) for topic in ("/imu", "/other")]
+        for number, axes in enumerate(_readings(_BAG_SAMPLES).tolist()):
+            content = serialize(types.types[kind](*axes), kind)
+            for connection in connections:
+                writer.write(connection, 17 * 10**17 + number * 10**7, content)
+
+
+def _write_csv(plain: Path, timed: Path) -> None:
+    rows = [",".join(f"{value:.3f}" for value in axes) + "\n" for axes in _readings(1000).tolist()]
+    stamped = [f".{n:03},{row}" for n, row in enumerate(rows)]
+    plain.write_text("x,y,z\n" + "".join(rows) * (_CSV_ROWS // 1000))
+    with timed.open("w") as file:
+        file.write("t,x,y,z\n")
+        file.writelines(str(second) + str(second).join(stamped) for second in range(_CSV_ROWS // 1000))
+
+
+def _check(folder: Path, period: str, prefix: str, steps: int, *trace: str | Path) -> Command:
+    """The command, once it has been seen to find `steps` steps and no violation."""
+    spec = folder / f"{period}.c2po"
+    inputs = " ".join(f'{axis}: float from "{prefix}{axis}";' for axis in "xyz")
+    spec.write_text(f"PERIOD {period}; INPUT {inputs} {_REQUIREMENTS}")
+    command: Command = [SCRIPTS / "mltlkit", "check", spec, *trace]
+    if (found := json.loads(output_of([*command, "--json"]))["rows"]) != steps:
+        raise click.ClickException(f"check finds {found} steps in {trace[0]}, which has {steps}")
+    return command
+
+
+def _ratio(measure: str, ours: Command, other: Command, other_name: str, at_most: float) -> Figure:
+    seconds = best_times({"ours": process(ours), "other": process(other)})
+    detail = f"{seconds['ours']:.2f} s against {seconds['other']:.2f} s for {other_name}"
+    return Figure(
+        measure, seconds["ours"] / seconds["other"], "× the time", detail, at_most=at_most, charted=False
+    )
+
+
+def _peak(measure: str, command: Command, log: Path) -> Figure:
+    mebibytes = int(output_of([sys.executable, "-c", _PEAK, *command])) / 1024
+    return Figure(measure, mebibytes, "MiB", f"the log has {log.stat().st_size >> 20} MiB", charted=False)
+
+
+def figures(folder: Path) -> Iterator[Figure]:
+    ulog, plain, timed = (folder / name for name in ("log.ulg", "plain.csv", "timed.csv"))
+    _write_ulog(ulog, _ULOG_SAMPLES, 4000, 1)
+    ours = _check(folder, "4ms", "imu.", _ULOG_SAMPLES, ulog)
+    yield _ratio("check, an hour of ULog", ours, [sys.executable, "-c", _READ_ULOG, ulog], "pyulog", 1.3)
+
+    for kind, bag in ("MCAP", folder / "bag"), ("ROS 1 bag", folder / "log.bag"):
+        _write_bag(bag)
+        ours = _check(folder, "10ms", "/imu.", _BAG_SAMPLES, bag)
+        alone: Command = [sys.executable, "-c", _READ_BAG, bag]
+        yield _ratio(f"check, an hour of {kind}", ours, alone, "rosbags", 1.3)
+
+    _write_csv(plain, timed)
+    ours = _check(folder, "1ms", "", _CSV_ROWS, timed, "--time-column", "t", "--time-unit", "s")
+    yield _ratio(
+        "check, a CSV with times", ours, _check(folder, "1ms", "", _CSV_ROWS, plain), "one without", 2.5
+    )
+
+    samples = 180_000  # an hour at 50 Hz
+    for unused, microseconds in (0, 20_000), (0, 100), (20, 100):
+        _write_ulog(ulog, samples, 20_000, unused)
+        period, steps = f"{microseconds}us", (samples - 1) * 20_000 // microseconds + 1
+        command = _check(folder, period, "imu.", steps, ulog)
+        yield _peak(f"peak memory, an hour at {period} with {unused} unused topics", command, ulog)
