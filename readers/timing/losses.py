@@ -82,7 +82,9 @@ def _unseen_changes(groups: Sequence[Mapping[str, Samples]], clock: Clock) -> It
         if not (steps[1:] == steps[:-1]).any():
             continue
         counting = np.append(times[1:] != times[:-1], True)  # of samples with one time, the last
-        if 2 * np.count_nonzero(counting) <= len(times) and any(_changes(each.values)[~counting[:-1]].any() for each in group.values()):
+        if 2 * np.count_nonzero(counting) <= len(times) and any(
+            _changes(each.values)[~counting[:-1]].any() for each in group.values()
+        ):
             yield (
                 f"most samples of {_listed(list(group))} share their time with the next, and only the last "
                 "of those is checked; the times may have been saved with too few digits"

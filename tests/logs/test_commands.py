@@ -178,7 +178,8 @@ def test_init_fits_a_project_to_a_log(kind):
             "t": [0, 20, 40],
             "Alt (m)": [1.234, "", -1e-7],
             "G": [1, 2, 3],
-            "abs": "101",
+            "abs": "123",
+            "on": "101",
             "mode": "abc",
         }
         log = [write_trace("log.csv", **columns), *IN_MS]
