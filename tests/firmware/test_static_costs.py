@@ -17,7 +17,7 @@ from mltlkit.harness.targets.boards import BOARDS
 from mltlkit.harness.targets.static import StaticTarget
 from support.compiling import specification
 from support.places import ROOT, outside, tool
-from support.provoking import as_table, burst_trace
+from support.provoking import as_table, burst_trace, restless_trace
 from support.random_specs import EFFORT, random_specification, seeded
 
 # The Cortex-M4's counter ticks once in 40 instructions.
@@ -46,7 +46,9 @@ def bench(request, tmp_path_factory):
 
 
 def bursts_for(spec, window, episodes=1000):
-    return burst_trace(random.Random(1), [signal.name for signal in spec.used_signals()], window, episodes)
+    rng, names = random.Random(1), [signal.name for signal in spec.used_signals()]
+    tables = burst_trace(rng, names, window, episodes), restless_trace(rng, names, window, episodes // 4)
+    return as_table({name: np.concatenate([table.columns[name] for table in tables]) for name in names})
 
 
 TIGHT = [
@@ -78,7 +80,7 @@ def test_the_step_bound_holds_on_random_formulas(bench):
         bounds = rng.choice([[0, 1, 2], [0, 1, 31, 64, 200], [0, 3, 700], [0, 5, 40]])
         spec = random_specification(rng, "mixed", bounds)
         if spec.used_signals():
-            bench.slack(spec, bursts_for(spec, max(bounds), 4000 // max(bounds) + 10))
+            bench.slack(spec, bursts_for(spec, max(bounds), 8000 // max(*bounds, 20) + 10))
 
 
 SPECIAL = [0.0, 0.7, 1.0, -1.0, -2.5, 41.3, -0.3, 0.99, 355.0, 1e22, math.inf, math.nan]

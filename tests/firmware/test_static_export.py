@@ -176,7 +176,7 @@ def test_monitors_with_both_widths_of_counts_share_a_folder_and_cplusplus(tmp_pa
 
 def test_each_requirement_stands_beside_its_code_and_stays_a_comment(every_form):
     source = (every_form / "all_monitor.c").read_text()
-    quoted = '/* id 0: "a * / b ? ?/": p -> F[0,10] q\n * It answers / * soon * / or / / never. */\n'
+    quoted = '/* id 0: "a * / b ? ?/": p -> F[0,10] q\n * -- It answers / * soon * / or / / never. */\n'
     assert quoted in source
     assert set(map(int, re.findall(r"/\* id (\d+): ", source))) == set(range(source.count("_ID_")))
     assert max(map(len, source.splitlines())) <= 120

@@ -28,6 +28,19 @@ def burst_trace(rng, names, window, episodes):
     return as_table(columns)
 
 
+def restless_trace(rng, names, window, episodes):
+    """In each episode every bool has its own lengths of true and false runs, from a step to over a window."""
+    lengths = [1, 1, 2, window // 6 + 1, window // 2 + 1, window, window + 2]
+    columns = {name: [] for name in names}
+    for _ in range(episodes):
+        for column in columns.values():
+            means, end = rng.choices(lengths, k=2), len(column) + 4 * window
+            while len(column) < end:
+                value = not column[-1] if column else False
+                column += [value] * min(rng.randint(1, 2 * means[value] - 1), end - len(column))
+    return as_table(columns)
+
+
 def as_table(columns):
     arrays = {name: np.array(column) for name, column in columns.items()}
     return Table(arrays, np.arange(len(next(iter(arrays.values())))))

@@ -71,6 +71,8 @@ def _late(
         late = int(waits[node.operands[1].node])
         refs = node.operands[1 - late], node.operands[late]
         return _prompt_and_late(graph, *refs, operands[1 - late], operands[late], most)
+    if node.kind is Kind.STREAM_AND:
+        return _both_late(graph, node, operands, delays, most)
     # Each operand brings its new pieces, and a sibling that catches up may release all of its backlog.
     worst = sorted([0, *(delay.worst for delay in delays)])
     lower = node.lower * node.kind.looks_back
@@ -83,6 +85,23 @@ def _late(
     # The operand that is furthest behind has none, unless a lower bound holds them all back.
     reads = sum(operand.pieces for operand in operands) + sum(backlogs) - (0 if lower else min(backlogs))
     return Burst(most, most, reads + (node.kind.looks_back or node.kind.looks_ahead), reads=reads)
+
+
+def _both_late(graph: Graph, node: Node, operands: list[Burst], delays: list[Delay], most: int) -> Burst:
+    """An "and" waits only where one side is true. The other side's true steps then let it read on, and after
+    them it runs ahead for as long as the first is false."""
+    released = []
+    for held, waited in ((0, 1), (1, 0)):
+        ref, source = node.operands[held], graph.nodes[node.operands[held].node]
+        backlog = max(delays[waited].worst - delays[held].best, 0)
+        # F is false only once its whole window is, so a backlog that starts with that is shorter.
+        of_false = max(backlog - (source.upper - source.lower), 0) if source.kind is Kind.FINALLY else backlog
+        from_true, from_false = (of_false, backlog) if ref.negated else (backlog, of_false)
+        exposed = operands[held].pieces_in(min(from_true, operands[waited].true_steps))
+        ahead = min(from_false, from_false // _WORD_STEPS + 2) if from_true else 0
+        released.append(exposed + ahead)
+    pieces = operands[0].pieces + operands[1].pieces + max(released)
+    return Burst(most, most, pieces, reads=pieces)
 
 
 def _prompt_and_late(graph: Graph, prompt: Ref, late: Ref, held: Burst, waited: Burst, most: int) -> Burst:

@@ -9,8 +9,6 @@ from mltlkit.compiler.backends.static_c.text import Lines, block, comment, formu
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Ref
 
-_OPEN = "mltl_after(mltl_now(sweep), {end})"
-
 
 class Streams:
     """`ids` has the enumerator of each requirement."""
@@ -43,9 +41,7 @@ class Streams:
         plan, node = self._plan, self._plan.nodes[index]
         if plan.stages[index] is Stage.FIRST_WAIT:
             p, q = ["true", *(row_value(plan, ref) for ref in node.operands)][-2:]
-            run = (
-                f"mltl_until_row({_OPEN.format(end=self._end(index))}, {node.lower}, {node.upper}, {p}, {q})"
-            )
+            run = f"mltl_until_row(sweep, {self._end(index)}, {node.lower}, {node.upper}, {p}, {q})"
             return [
                 *comment(f"{plan.names[index]} is {formula_of(plan, index)}"),
                 *self._emit_once(index, run),
@@ -56,7 +52,7 @@ class Streams:
 
     def cut_off(self, index: int) -> Lines:
         """At the end of the trace, a future operator's open steps have found no witness."""
-        return self._emit_once(index, f"-{_OPEN.format(end=self._end(index))}")
+        return self._emit_once(index, f"-mltl_open(sweep, {self._end(index)})")
 
     def _emit_once(self, index: int, run: str) -> Lines:
         """A node that decides one run a row always has room: its readers have caught up since the last."""
@@ -128,7 +124,7 @@ class Streams:
                 return [f"run = mltl_differ({', '.join(runs)});"]
             case Kind.COUNT:
                 return [
-                    f"mltl_tally tally = {{{_OPEN.format(end='end')}, 0U, 0U}};",
+                    f"mltl_tally tally = {{mltl_open(sweep, end), 0U, 0U}};",
                     *(f"mltl_tally_add(&tally, {run});" for run in runs),
                     f"run = mltl_tally_run(&tally, {node.lower}U, {node.upper}U);",
                 ]

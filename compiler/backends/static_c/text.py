@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from textwrap import wrap
 
 from mltlkit.common.limits import UNBOUNDED
-from mltlkit.common.specification import Requirement
+from mltlkit.common.specification import Requirement, Role
 from mltlkit.compiler.backends.static_c.plan import Plan
 from mltlkit.compiler.graph.kinds import Kind
 
@@ -98,4 +98,6 @@ def _heading(requirement: Requirement | None) -> Lines:
         text = f"{text[:_MOST_QUOTED]} ..."
     # The spec's comments end with their line, and the lines are about to be joined.
     text = re.sub(r'("[^"\n]*")|--.*', lambda match: match[1] or "", text)
-    return comment(f"id {requirement.id}: {text}", requirement.description[:_MOST_QUOTED])
+    role = "" if requirement.role is Role.PLAIN else f" ({requirement.role.name.lower()})"
+    description = requirement.description and f"-- {requirement.description[:_MOST_QUOTED]}"
+    return comment(f"id {requirement.id}{role}: {text}", description)

@@ -179,7 +179,7 @@ def _round(plan: Plan, index: int) -> int:
     node = plan.nodes[index]
     reads = sum(_read(plan, index, ref.node) for ref in node.operands)
     if node.kind.looks_back:
-        return _DECISION[node.kind] + 2 * reads
+        return _DECISION[node.kind] + 2 * reads - len(node.operands) * _TAKING[node.kind]
     if all(plan.rings[ref.node] and plan.bursts[ref.node].pieces == 1 for ref in node.operands):
         reads -= _READ_RING - _READ_PAST_RING  # the operand that is behind is read in its newest run
     return _DECISION[node.kind] + reads

@@ -37,6 +37,11 @@ MLTL_ALWAYS_INLINE mltl_run mltl_after(mltl_count position, mltl_count other) {
     return (mltl_run)difference;
 }
 
+/* How many steps are undecided, if `end` is the first of them. */
+MLTL_ALWAYS_INLINE mltl_run mltl_open(const mltl_sweep *sweep, mltl_count end) {
+    return mltl_after(mltl_now(sweep), end);
+}
+
 MLTL_ALWAYS_INLINE mltl_count mltl_later(mltl_count a, mltl_count b) {
     return (mltl_after(a, b) > 0) ? a : b;
 }
@@ -158,11 +163,11 @@ static inline mltl_run mltl_tally_run(const mltl_tally *tally, uint32_t least, u
 
 /* ---- Future operators. `F[l,u] q` is `true U[l,u] q`. ---- */
 
-/* `p U[lower,upper] q` where p and q are known on the row itself, with `open` steps undecided. They have all
- * been waiting with p true and q false, so this row either settles all whose window has begun, or only those
- * whose window has run out. */
-MLTL_ALWAYS_INLINE mltl_run mltl_until_row(mltl_run open, mltl_run lower, mltl_run upper, bool p, bool q) {
-    const mltl_run settled = open - ((q || !p) ? lower : upper);
+/* `p U[lower,upper] q` where p and q are known on the row itself. The open steps whose window has begun have all
+ * been waiting with p true and q false. So this row settles either all of them, or those whose window has run out. */
+MLTL_ALWAYS_INLINE mltl_run mltl_until_row(const mltl_sweep *sweep, mltl_count end, mltl_run lower,
+                                           mltl_run upper, bool p, bool q) {
+    const mltl_run settled = mltl_open(sweep, end) - ((q || !p) ? lower : upper);
     return (settled > 0) ? mltl_run_of(q, settled) : 0;
 }
 
@@ -203,7 +208,7 @@ MLTL_ALWAYS_INLINE mltl_run mltl_finally(mltl_count start, mltl_run width, mltl_
 MLTL_ALWAYS_INLINE mltl_run mltl_or_cut_off(const mltl_sweep *sweep, mltl_count end, mltl_count q_at,
                                             mltl_run run) {
     const bool over = sweep->finishing && (mltl_after(q_at, mltl_now(sweep)) >= 0);
-    return over ? mltl_after(end, mltl_now(sweep)) : run;
+    return over ? -mltl_open(sweep, end) : run;
 }
 
 /* ---- Past operators over late operands ----
@@ -225,7 +230,7 @@ MLTL_ALWAYS_INLINE mltl_run mltl_early_run(mltl_count end, mltl_count lower) {
 
 /* A past operator may know its value on steps that the trace has not reached. They wait for their rows. */
 MLTL_ALWAYS_INLINE mltl_run mltl_up_to_now(const mltl_sweep *sweep, mltl_count end, mltl_run run) {
-    return mltl_run_of(run > 0, mltl_least(mltl_length(run), mltl_after(mltl_now(sweep), end)));
+    return mltl_run_of(run > 0, mltl_least(mltl_length(run), mltl_open(sweep, end)));
 }
 
 /* Each takes in a run of its operand, and says whether there may be more to read. */
