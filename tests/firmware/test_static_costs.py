@@ -64,15 +64,16 @@ TIGHT = [
     "forexactly(b: {p, r, F[0,60] q}, 2)(b)",
     "G[0,5] (p && F[0,60] q)",
     "F[0,60] G[0,10] p",
+    "G[0,60] (p -> F[0,10] q)",
 ]
 # Here the bound allows for runs of verdicts that these operators cannot make together.
-LOOSE = ["F[0,60] p && G[0,60] q", "G[0,60] (p -> F[0,10] q)", "H[0,20] F[0,60] p", "F[0,10] p U[0,60] q"]
+LOOSE = ["F[0,60] p && G[0,60] q", "H[0,20] F[0,60] p", "F[0,10] p U[0,60] q"]
 
 
 @pytest.mark.parametrize("formula", TIGHT + LOOSE if EFFORT > 1 else TIGHT[:3])
 def test_the_step_bound_is_near_the_worst_burst(bench, formula):
     spec = specification(formula)
-    assert bench.slack(spec, bursts_for(spec, 60)) < (2 if formula in TIGHT else 4)
+    assert bench.slack(spec, bursts_for(spec, 60)) < (2 if formula in TIGHT else 3)
 
 
 def test_the_step_bound_holds_on_random_formulas(bench):
