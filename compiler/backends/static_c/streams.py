@@ -124,7 +124,7 @@ class Streams:
                 return [f"run = mltl_differ({', '.join(runs)});"]
             case Kind.COUNT:
                 return [
-                    f"mltl_tally tally = {{mltl_open(sweep, end), 0U, 0U}};",
+                    "mltl_tally tally = {mltl_open(sweep, end), 0U, 0U};",
                     *(f"mltl_tally_add(&tally, {run});" for run in runs),
                     f"run = mltl_tally_run(&tally, {node.lower}U, {node.upper}U);",
                 ]
