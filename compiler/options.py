@@ -12,3 +12,6 @@ class Options(NamedTuple):
     aux: bool = True  # store labels and contracts
     extra_steps: int = 0  # of room in every buffer
     may_grow: bool = False  # take waits with no bound, which only a monitor with a heap can run
+
+
+DEFAULTS = Options()

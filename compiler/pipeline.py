@@ -5,21 +5,10 @@ from mltlkit.common.collector import collector_paused
 from mltlkit.common.image import Image
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.bytecode.assemble import assemble
-from mltlkit.compiler.backends.waits import require_bounded_waits
-from mltlkit.compiler.graph.lower import lower
-from mltlkit.compiler.graph.nodes import Graph
-from mltlkit.compiler.options import Options
-from mltlkit.compiler.rewrite.engine import rewrite
+from mltlkit.compiler.graph.build import build_graph
+from mltlkit.compiler.options import DEFAULTS, Options
 
-DEFAULTS = Options()
 ON_THE_HOST = Options(may_grow=True)
-
-
-@collector_paused()
-def build_graph(specification: Specification, options: Options = DEFAULTS) -> Graph:
-    if not options.may_grow:
-        require_bounded_waits(specification)
-    return lower(rewrite(specification) if options.rewrite else specification, share=options.cse)
 
 
 @collector_paused()

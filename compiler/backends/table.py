@@ -12,8 +12,7 @@ from mltlkit.compiler.backends.static_c.costs import static_costs
 from mltlkit.compiler.backends.static_c.project import static_project
 from mltlkit.compiler.backends.verilog.project import verilog_costs, verilog_project
 from mltlkit.compiler.graph.nodes import Graph
-from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import DEFAULTS
+from mltlkit.compiler.options import DEFAULTS, Options
 
 
 class Backend(NamedTuple):

@@ -21,8 +21,8 @@ from mltlkit.common.specification import Requirement, Specification
 from mltlkit.compiler.backends.project import Unsupported
 from mltlkit.compiler.backends.verilog.project import design_of, project_of
 from mltlkit.compiler.backends.verilog.script import row_commands
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import build_graph
 from mltlkit.harness.targets import simulators
 from mltlkit.harness.targets.compiled import REPORT, CompiledTarget, Replayer, Reports, Traces
 from mltlkit.harness.targets.faults import Fault, Kind

@@ -7,12 +7,12 @@ import pytest
 
 from mltlkit.common.operators import Type
 from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.graph.dump import dump
 from mltlkit.compiler.graph.invariants import check
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.lower import lower
 from mltlkit.compiler.graph.nodes import Ref
-from mltlkit.compiler.pipeline import build_graph
 from support.compiling import specification
 from support.places import ROOT
 

@@ -13,8 +13,8 @@ from mltlkit.common.operators import FLOATS, Family, Op, Type, of_families
 from mltlkit.common.printer import specification_text
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.graph.invariants import check
-from mltlkit.compiler.pipeline import build_graph
 from mltlkit.harness.semantics.known_values import PLATFORM_FUNCTIONS
 from mltlkit.harness.semantics.oracle import Oracle
 from support.compiling import bytecode

@@ -11,7 +11,8 @@ from mltlkit.common.operators import NUMBERS, Type
 from mltlkit.common.table import Table
 from mltlkit.compiler.backends.bytecode.work import step_instructions
 from mltlkit.compiler.frontend.reader import read_specification
-from mltlkit.compiler.pipeline import build_bytecode, build_graph
+from mltlkit.compiler.graph.build import build_graph
+from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.targets.boards import BOARDS, BoardMonitor
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.tables import read_table

@@ -25,10 +25,24 @@ DOWNWARDS = [
     "mltlkit.harness.semantics",
     "mltlkit.readers",
     "mltlkit.monitor_c",
+    "mltlkit.compiler.pipeline",
+    "mltlkit.compiler.backends",
+    "mltlkit.compiler.graph",
+    "mltlkit.compiler.rewrite",
+    "mltlkit.compiler.frontend",
     "mltlkit.compiler",
     "mltlkit.common",
 ]
 ONLY_COMMON = ("mltlkit.harness.semantics", "mltlkit.monitor_c")
+# What a part must not import although it lies below. The judge shares no helper with the passes that it
+# judges, and the core graph knows no target.
+BYTECODE = ("bytecode", "image", "opcodes")
+KEPT_FROM = {
+    "mltlkit.harness.semantics": (*BYTECODE, "formula_tools", "sugar", "tolerance"),
+    "mltlkit.compiler.graph": BYTECODE,
+    "mltlkit.compiler.rewrite": BYTECODE,
+    "mltlkit.compiler.frontend": BYTECODE,
+}
 
 
 def module_imports():
@@ -63,6 +77,8 @@ def test_imports_run_downwards_without_cycles():
             assert DOWNWARDS.index(layer(name)) >= DOWNWARDS.index(layer(module)), f"{module} imports {name}"
             if layer(module) in ONLY_COMMON:
                 assert layer(name) in (layer(module), "mltlkit.common"), f"{module} imports {name}"
+            kept_from = [f"mltlkit.common.{each}" for each in KEPT_FROM.get(layer(module), ())]
+            assert name not in kept_from, f"{module} imports {name}"
             if name.endswith("._native"):
                 assert layer(module) == "mltlkit.monitor_c", f"{module} imports {name}"
     order = list(TopologicalSorter(imports).static_order())

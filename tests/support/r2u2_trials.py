@@ -14,7 +14,7 @@ from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.compiler.backends.r2u2.writer import encode_specification
 from mltlkit.compiler.frontend.reader import parse_specification
-from mltlkit.compiler.pipeline import DEFAULTS
+from mltlkit.compiler.options import DEFAULTS
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.semantics.term_values import OUTSIDE_Z3
 from support.places import r2u2_checkout

@@ -15,8 +15,8 @@ from mltlkit.compiler.backends.project import Unsupported
 from mltlkit.compiler.backends.verilog import library
 from mltlkit.compiler.backends.verilog.names import port_names
 from mltlkit.compiler.backends.verilog.project import verilog_costs, verilog_project
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import build_graph
 from support.compiling import specification
 from support.places import ROOT, outside, run, tool
 from support.random_specs import EFFORT, random_column, random_specification, seeded

@@ -14,9 +14,10 @@ from mltlkit.common.table import Table
 from mltlkit.common.verdicts import Run
 from mltlkit.compiler.backends.verilog import library, rows
 from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import build_bytecode, build_graph
+from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.semantics.oracle import oracle_runs
 from mltlkit.harness.targets import verilog
 from mltlkit.harness.targets.compiled import Traces

@@ -13,10 +13,10 @@ from mltlkit.compiler.backends.bytecode.selection import opcode_for
 from mltlkit.compiler.backends.c_identifiers import string_literal
 from mltlkit.compiler.backends.c_interface import c_interface, render
 from mltlkit.compiler.backends.project import Project
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.graph.kinds import Kind
 from mltlkit.compiler.graph.nodes import Graph
-from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import DEFAULTS, build_graph
+from mltlkit.compiler.options import DEFAULTS, Options
 
 _ASSETS = Path(__file__).parent / "assets"
 _FUNCTIONS = (Kind.SELECT, Kind.CONVERT, Kind.MIN, Kind.MAX, Kind.FLOOR, Kind.CEIL)

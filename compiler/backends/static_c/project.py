@@ -11,8 +11,8 @@ from mltlkit.compiler.backends.static_c.plan import Plan
 from mltlkit.compiler.backends.static_c.source import Source
 from mltlkit.compiler.backends.static_c.state import ram_bytes, state_fields
 from mltlkit.compiler.backends.static_c.values import ASSETS, suffix, uses_libm
-from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import DEFAULTS, build_graph
+from mltlkit.compiler.graph.build import build_graph
+from mltlkit.compiler.options import DEFAULTS, Options
 
 # By width: the prefix in float.h, the bits of the fraction, and its flag in __ARM_FP.
 _FLOAT_FORMATS = {32: ("FLT", 23, 4), 64: ("DBL", 52, 8)}

@@ -15,9 +15,9 @@ from mltlkit.compiler.backends.verilog.names import one_line, port_names, quoted
 from mltlkit.compiler.backends.verilog.netlist import wrapped
 from mltlkit.compiler.backends.verilog.pipeline import Net
 from mltlkit.compiler.backends.verilog.script import SCRIPT, inputs_checksum, starter_script
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import build_graph
 
 _FIXED_PORTS = "row_valid row_ready finish verdict_valid verdict_value violated idle"
 

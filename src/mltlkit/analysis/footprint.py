@@ -6,10 +6,10 @@ from typing import NamedTuple
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.project import Figure
 from mltlkit.compiler.backends.table import BACKENDS, DEFAULT_BACKEND
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.graph.delays import delays
 from mltlkit.compiler.graph.nodes import Graph
 from mltlkit.compiler.options import Options
-from mltlkit.compiler.pipeline import build_graph
 
 
 class RequirementCost(NamedTuple):

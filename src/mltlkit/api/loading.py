@@ -19,7 +19,7 @@ def is_source(path: PathLike) -> bool:
 
 
 def compile_program(specification: "Specification", origin: str) -> Program:
-    from mltlkit.compiler.backends.waits import endless_waits
+    from mltlkit.compiler.graph.waits import endless_waits
     from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 
     return Program(

@@ -18,7 +18,7 @@ from mltlkit.common.formula import Signal, walk
 from mltlkit.common.formula_tools import interned
 from mltlkit.common.specification import Requirement, Specification
 from mltlkit.common.table import Table
-from mltlkit.compiler.backends.waits import require_bounded_waits
+from mltlkit.compiler.graph.waits import require_bounded_waits
 from mltlkit.harness.semantics.known_values import DTYPES
 from mltlkit.harness.semantics.oracle import Oracle
 
