@@ -25,7 +25,8 @@ static const mltl_member *find_member(const mltl_reader *reader, const mltl_sign
 /* Whether the number that was read from a cell is a value of a type. */
 static mltl_cell_status fit(mltl_type type, mltl_text cell, mltl_number *number) {
     const double value = number->value;
-    if (mltl_is_integer(type) && !isfinite(value)) return isnan(value) ? MLTL_CELL_UNREADABLE : MLTL_CELL_OUT_OF_RANGE;
+    if (mltl_is_integer(type) && !isfinite(value))
+        return isnan(value) ? MLTL_CELL_UNREADABLE : MLTL_CELL_OUT_OF_RANGE;
     switch (type) {
     case MLTL_BOOL: return value == 0 || value == 1 ? MLTL_CELL_FINE : MLTL_CELL_UNREADABLE;
     case MLTL_INT:
@@ -33,19 +34,36 @@ static mltl_cell_status fit(mltl_type type, mltl_text cell, mltl_number *number)
         return value == (int32_t)value ? MLTL_CELL_FINE : MLTL_CELL_FRACTION;
     case MLTL_INT64: {
         const mltl_wholeness found = mltl_parse_int64(cell, &number->whole);
-        return found == MLTL_WHOLE ? MLTL_CELL_FINE : found == MLTL_NOT_WHOLE ? MLTL_CELL_FRACTION : MLTL_CELL_OUT_OF_RANGE;
+        if (found == MLTL_WHOLE) return MLTL_CELL_FINE;
+        return found == MLTL_NOT_WHOLE ? MLTL_CELL_FRACTION : MLTL_CELL_OUT_OF_RANGE;
     }
-    case MLTL_FLOAT32: return isfinite(value) && isinf((float)value) ? MLTL_CELL_OUT_OF_RANGE : MLTL_CELL_FINE;
+    case MLTL_FLOAT32:
+        return isfinite(value) && isinf((float)value) ? MLTL_CELL_OUT_OF_RANGE : MLTL_CELL_FINE;
     case MLTL_FLOAT: break;
     }
     return MLTL_CELL_FINE;
+}
+
+/* Up to nine digits and nothing else, as most cells are. Such a number fits every numeric type. */
+static inline bool parse_digits(mltl_text cell, mltl_number *number) {
+    if (cell.length > 9) return false;
+    int32_t value = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (!mltl_is_digit(cell.text[i])) return false;
+        value = value * 10 + (cell.text[i] - '0');
+    }
+    number->value = value;
+    number->whole = value;
+    return true;
 }
 
 static mltl_cell_status parse(const mltl_reader *reader, const mltl_signal *signal, mltl_text cell,
                               mltl_number *number) {
     *number = (mltl_number){.value = 0};
     if (cell.length == 0) return MLTL_CELL_EMPTY;
-    /* Before numbers, since a member may be called Inf. */
+    if (parse_digits(cell, number))
+        return signal->type == MLTL_BOOL && number->whole > 1 ? MLTL_CELL_UNREADABLE : MLTL_CELL_FINE;
+    /* Before other numbers, since a member may be called Inf. */
     const mltl_member *member = find_member(reader, signal, cell);
     if (member) {
         number->value = member->value;
@@ -86,7 +104,7 @@ mltl_cell_status mltl_store_cell(mltl_reader *reader, uint32_t signal, size_t ro
         memcpy(column + row * size, column + row * size - size, size);
         return MLTL_CELL_FINE;
     }
-    if (status == MLTL_CELL_FINE) status = mltl_accept_mark(reader, signal, &number, in_order);
+    if (status == MLTL_CELL_FINE && number.mark) status = mltl_accept_mark(reader, signal, &number, in_order);
     if (status != MLTL_CELL_FINE) return status;
     switch (reader->signals[signal].type) {
     case MLTL_BOOL: ((uint8_t *)column)[row] = number.value != 0; break;
