@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mltlkit.readers.timing.clock import Clock
 
 HOLE_FACTOR = 5  # a hole is this many times as long as most intervals. monitor_c/host/csv/clock.c agrees
+_LONGEST_TIME_HEADING = 60  # the pattern is slow on a long run of underscores
 _TIME_HEADING = re.compile(
     r"(?i)[%_ ]*(t|ts|date|datetime|utc|elapsed|(\w+[_ .])?(time|time_?stamp|stamp))"
     r"[_ ]*[(\[]?([mun]?s|sec\w*)?[)\]]?"
@@ -90,7 +91,8 @@ class TraceSource(Feeder, ABC):
 
     def warn_of_unused_times(self, spare_headings: Iterable[str]) -> None:
         """For a table whose rows are taken as the steps of a specification that has a period."""
-        if heading := next(filter(_TIME_HEADING.fullmatch, spare_headings), None):
+        short = (heading for heading in spare_headings if len(heading) <= _LONGEST_TIME_HEADING)
+        if heading := next(filter(_TIME_HEADING.fullmatch, short), None):
             self.warn(
                 f"{self.name}: warning: each row is taken as one period, though the column {heading!r} looks "
                 "like times; name it with --time-column to have the rows sampled by it"
