@@ -141,7 +141,7 @@ def every_small_claim():
     yield from (stream(Kind.FINALLY, *window, lag) for window in windows for lag in (0, 3))
     yield from (stream(Kind.COUNT, *counts, 2, 0, 1) for counts in windows if counts != (0, 3))
     for rings in (False, True):
-        yield from (moving_sum(*widths, rows, rings) for widths in ((1, 3), (2, 2)) for rows in (1, 2, 4))
+        yield from (moving_sum(*widths, rows, rings) for widths in ((1, 3), (2, 2)) for rows in (1, 2, 3))
         for lower, upper in past_windows:
             yield past(lower, upper, rings)
             yield stream(Kind.ONCE, lower, upper, 3, rings=rings)
