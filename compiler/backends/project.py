@@ -17,6 +17,7 @@ class Project(NamedTuple):
     starters: dict[str, str]  # the user's to edit, so an export never replaces them
     summary: str  # completes "wrote FOLDER: "
     advice: Sequence[str] = ()  # further lines for the user
+    core_flags: str = ""  # the options that the C core must be built with
 
 
 class Figure(NamedTuple):

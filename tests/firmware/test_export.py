@@ -196,3 +196,40 @@ def test_a_bad_spec_writes_nothing(tmp_path):
     (tmp_path / "bad.c2po").write_text("FTSPEC p;")
     assert run("mltlkit", "export", tmp_path / "bad.c2po", "--out", tmp_path / "out").returncode == 2
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("backend", ["bytecode", "static"])
+def test_an_export_renews_the_core_of_an_earlier_release(backend, tmp_path):
+    export(tmp_path, "old", "INPUT p: bool; FTSPEC p;")
+    for name in ("connective.c", "window.c", "load.c", "mltl_names.h"):
+        (tmp_path / "mltl" / name).write_text("#error this is from an earlier release\n")
+    (tmp_path / "mltl" / "notes.txt").write_text("mine")
+    result = run("mltlkit", "export", tmp_path / "old.c2po", "--out", tmp_path, "--backend", backend)
+    assert "removed mltl/window.c" in result.stdout and (tmp_path / "mltl" / "notes.txt").exists()
+    assert not [path for path in (tmp_path / "mltl").iterdir() if "earlier release" in path.read_text()]
+
+
+def test_an_export_says_what_a_kept_build_file_lacks(tmp_path):
+    def warnings():
+        result = run("mltlkit", "export", "grown.c2po", "--out", ".", cwd=tmp_path)
+        assert result.returncode == 0
+        return [line.partition(", or")[0] for line in result.stderr.splitlines()]
+
+    export(tmp_path, "grown", "INPUT x: float; FTSPEC sqrt(x) < 1;")
+    assert warnings() == []
+    (tmp_path / "grown.c2po").write_text("INPUT x: float; FTSPEC sqrt(moving_avg(x, 3)) < cos(x);")
+    advice = "warning: add -DMLTL_WITH_TRIG -DMLTL_WITH_WINDOWS to MLTL_MATHS"
+    assert warnings() == [f"Makefile:6: {advice}", f"CMakeLists.txt:7: {advice}"]
+
+    # A build that is not lean, as the first release's, lacks only the maths. A comment sets nothing.
+    (tmp_path / "CMakeLists.txt").write_text("# -DMLTL_WITH_TRIG\nset(MLTL_MATHS -DMLTL_WITH_SQRT)\n")
+    makefile = tmp_path / "Makefile"
+    makefile.write_text(makefile.read_text().replace("_SQRT", "_SQRT -DMLTL_WITH_TRIG -DMLTL_WITH_WINDOWS"))
+    assert warnings() == ["CMakeLists.txt:2: warning: add -DMLTL_WITH_TRIG to MLTL_MATHS"]
+    output(tool("make"), "-C", tmp_path, "CFLAGS=-O0")
+    assert "0:9,T" in output(tmp_path / "example")
+
+
+def test_an_input_may_be_named_after_a_c_type(tmp_path):
+    export(tmp_path, "types", "INPUT int64_t, k: int64; int32_t, n: int; FTSPEC int64_t > k && int32_t > n;")
+    output(tool("c++"), "-fsyntax-only", "-x", "c++", tmp_path / "types_monitor.h")

@@ -40,13 +40,17 @@ def firmware_project(specification: Specification, name: str, options: Options =
         "input_table": "\n".join([*table, "    {NULL, 0, MLTL_BOOL},"]),
         "input_slots": max(len(table), 1),
     }
-    core = (path for folder in ("include", "core") for path in sorted((c_sources() / folder).iterdir()))
-    generated: dict[str, bytes | str] = {f"mltl/{path.name}": path.read_bytes() for path in core}
+    generated: dict[str, bytes | str] = {**core_files()}
     generated |= {f"{name}_{file}": render(_ASSETS, file, values) for file in ("monitor.h", "monitor.c")}
     flags = core_flags(graph)
     advice = [f"the core must be built with {flags} (MLTL_MATHS in the build files)"] if flags else []
     summary = f"the monitor needs an arena of {arena_bytes(image)} bytes"
-    return Project(generated, interface.starters(flags), summary, advice)
+    return Project(generated, interface.starters(flags), summary, advice, flags)
+
+
+def core_files() -> dict[str, bytes]:
+    paths = (path for folder in ("include", "core") for path in sorted((c_sources() / folder).iterdir()))
+    return {f"mltl/{path.name}": path.read_bytes() for path in paths}
 
 
 def core_flags(graph: Graph) -> str:

@@ -8,6 +8,7 @@ from mltlkit.cli.shared import define_command, reading_options, spec_options, te
 from mltlkit.common.files import write_tree
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Specification
+from mltlkit.compiler.backends.earlier_export import missing_flags, refreshed_core, retired_files
 from mltlkit.compiler.backends.table import BACKENDS, DEFAULT_BACKEND, exported_project
 from mltlkit.compiler.backends.verilog.script import trace_script, with_script
 from mltlkit.compiler.frontend.reader import read_specification
@@ -54,14 +55,17 @@ def command(
     if trace is not None:
         project = with_script(project, _bench_script(specification, trace, reading))
     kept = [path for path in project.starters if (out / path).exists()]
-    write_tree(
-        out, project.generated | {path: text for path, text in project.starters.items() if path not in kept}
-    )
+    starters = {path: text for path, text in project.starters.items() if path not in kept}
+    write_tree(out, {**refreshed_core(project, out), **project.generated, **starters})
     click.echo(f"wrote {out}: {project.summary}")
+    for path in retired_files(project, out):
+        (out / path).unlink()
+        click.echo(f"removed {path}, which the core no longer has")
     if kept:
         click.echo(f"kept your {', '.join(kept)}")
     for line in project.advice:
         click.echo(line)
+    tell_warnings(missing_flags(project, out))
 
 
 def _bench_script(specification: Specification, trace: str, reading: ReadOptions) -> str:
