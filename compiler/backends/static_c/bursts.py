@@ -49,8 +49,9 @@ def bursts(graph: Graph, delays: Sequence[Delay], waits: Sequence[bool]) -> list
             result.append(Burst(most, 1 if node.kind is Kind.FINALLY else most, 1, period))
         else:
             late = _late(graph, node, operands, [delays[ref.node] for ref in node.operands], waits, most)
-            capped = [max(1, min(count, most)) for count in (late.true_steps, late.false_steps, late.pieces)]
-            result.append(Burst(*capped, period, late.reads))
+            counts = late.true_steps, late.false_steps, late.pieces
+            true_steps, false_steps, pieces = (max(1, min(count, most)) for count in counts)
+            result.append(Burst(true_steps, false_steps, pieces, period, late.reads))
     return result
 
 
