@@ -37,7 +37,7 @@ def as_bytes(columns: Iterable[NDArray[np.bool_]]) -> Bytes:
     """Column i as bit i, cut to the shortest."""
     whole = list(columns)
     rows = min(map(len, whole))
-    return np.packbits([column[:rows] for column in whole], axis=0, bitorder="little")[0]
+    return np.packbits([column[:rows] for column in whole], axis=0, bitorder="little").reshape(rows)
 
 
 def race(rivals: Mapping[str, Rival], rows: Bytes, expected: Bytes, folder: Path) -> dict[str, float]:
