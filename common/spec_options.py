@@ -33,7 +33,7 @@ class SpecOptions(NamedTuple):
 
 
 def define_texts(defines: Mapping[str, object] | None) -> tuple[tuple[str, str], ...] | None:
-    """`SpecOptions.defines` for values from Python or JSON: text, numbers, bools and timedeltas."""
+    """`SpecOptions.defines` for values from Python or JSON: text, numbers, bools, timedeltas and lists."""
     if defines is not None and not isinstance(defines, Mapping):
         raise Error(f'defines must map names to values, as in {{"LIMIT": "2s"}}, not {defines!r}')
     return tuple((str(name), value_text(value)) for name, value in defines.items()) if defines else None
@@ -43,6 +43,8 @@ def value_text(value: object) -> str:
     """As the language spells it."""
     if isinstance(value, timedelta):
         return f"{value // timedelta(microseconds=1)}us"
+    if isinstance(value, list | tuple):
+        return "{" + ", ".join(map(value_text, value)) + "}"
     text = str(value)
     return text.lower() if text in ("True", "False") and not isinstance(value, str) else text
 

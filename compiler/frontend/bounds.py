@@ -51,7 +51,7 @@ class Bounds:
         steps = None if value is None else self._number(value, span, noun)
         if steps is not None and steps < 0:
             rule = f"a {noun} is M, or an integer literal, constant or duration that is not negative"
-            self._report(span, f"{rule}, but this is {steps}")
+            self._report(span, f"{rule}, but this is {steps}{' steps' * isinstance(value, Duration)}")
         elif steps is not None and steps > MAX_BOUND:
             self._report(span, f"this {noun} is past the limit of {MAX_BOUND:,} steps")
         else:

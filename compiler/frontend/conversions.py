@@ -9,7 +9,7 @@ from mltlkit.common.source import Span
 from mltlkit.common.suggestions import suggestion
 from mltlkit.compiler.frontend.diagnostics import Diagnostics
 from mltlkit.compiler.frontend.integers import wrap
-from mltlkit.compiler.frontend.literal_types import can_take, choices, fits
+from mltlkit.compiler.frontend.literal_types import can_take, choices, fits, is_inverted_literal
 from mltlkit.compiler.frontend.values import (
     Array,
     Base,
@@ -68,6 +68,8 @@ class Converter:
         assert isinstance(value, Formula)
         if value.type is kind:
             return value
+        if is_inverted_literal(value):
+            return replace(value, type=kind, operands=(replace(value.operands[0], type=kind),))
         retyped: dict[Formula, Formula] = {}
         for node in choices(value):
             self.spend(1)

@@ -1,8 +1,9 @@
 """Collects a file's errors, so that one run reports them all, each once."""
 
+import warnings
 from typing import NoReturn
 
-from mltlkit.common.errors import CompileError, Diagnostic
+from mltlkit.common.errors import CompileError, CompileWarning, Diagnostic
 from mltlkit.common.limits import MAX_ERRORS
 from mltlkit.common.source import Expansion, Source, Span, reading_order
 
@@ -10,6 +11,7 @@ from mltlkit.common.source import Expansion, Source, Span, reading_order
 class Diagnostics:
     def __init__(self) -> None:
         self._found: dict[object, Diagnostic] = {}
+        self._warned: set[str] = set()
         self.files: list[str] = []  # in the order in which their errors are listed
         self.expanding: tuple[Span, Expansion] | None = (
             None  # the body of the define being called, and the call
@@ -29,6 +31,15 @@ class Diagnostics:
         if len(self._found) > MAX_ERRORS:
             self._found.popitem()
             self._raise(Diagnostic(f"stopped after {MAX_ERRORS} errors"))
+
+    def warn(self, span: Span | None, message: str) -> None:
+        """Of text that compiles, but may not mean what its author thinks."""
+        if len(self._warned) >= MAX_ERRORS:
+            return
+        text = Diagnostic(message, span and self.located(span)).render("warning")
+        if text not in self._warned:
+            self._warned.add(text)
+            warnings.warn(text, CompileWarning, stacklevel=2)
 
     def located(self, span: Span) -> Span:
         """A place in the body of the define being called, with that call attached."""

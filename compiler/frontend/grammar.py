@@ -142,6 +142,8 @@ def _advice(previous: Token, token: Token, acceptable: set[str]) -> str:
     if previous.type == "NAME" and previous in ONE_STEP and "INFIX" in acceptable and starts_operand:
         return one_step_advice(previous, token if token.type == "NAME" else "...")
     if previous.type in ("INT", "FLOAT") and token.type == "NAME" and previous.span.end == token.span.start:
+        if token.startswith("_"):
+            return "a number is written without '_'"
         return f"'{token}' is no unit; a duration ends in {UNIT_NAMES}"
     if previous == "inf" and token == ")" and "RSQB" in acceptable:
         return "an interval closes with ']', also after inf"
@@ -164,5 +166,5 @@ def _one_of(acceptable: set[str]) -> str:
             acceptable = acceptable.difference(covered)
             break
     wanted += [f"'{text}'" for terminal, text in _PUNCTUATION.items() if terminal in acceptable]
-    *others, last = wanted or ["'('"]
+    *others, last = wanted or ["'('" if "LPAR" in acceptable else "the end"]
     return f"{', '.join(others)} or {last}" if others else last

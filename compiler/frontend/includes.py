@@ -41,6 +41,8 @@ class Includer:
     def _include(self, directive: Directive) -> Iterator[Item]:
         span = directive.value
         try:
+            if not unquoted(span).text:
+                raise Error("a file with no name")
             source = self._source(os.path.join(os.path.dirname(span.source.name), unquoted(span).text), span)
         except Error as error:
             self._diagnostics.report(span, f"cannot include {error}")

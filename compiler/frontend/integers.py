@@ -57,7 +57,7 @@ _ARITHMETIC: dict[Op, Callable[..., int]] = {
 def constant_value(formula: Formula, spend: Callable[[int], None], wrapping: bool = True) -> int | None:
     """The value of an int or bool formula, or None if it depends on the trace or a float, or divides by zero.
 
-    Without `wrapping`, an overflow raises OverflowError.
+    Without `wrapping`, an overflow, or a shift by the type's width or more, raises OverflowError.
     """
     values: dict[Formula, int] = {}
     for node in walk([formula]):
@@ -71,6 +71,8 @@ def constant_value(formula: Formula, spend: Callable[[int], None], wrapping: boo
             return None
         else:
             if node.op in (Op.SHL, Op.SHR):
+                if not wrapping and operands[1] not in range(node.type.bits):
+                    raise OverflowError
                 operands[1] %= node.type.bits
             exact = _ARITHMETIC[node.op](*operands)
             values[node] = wrap(exact, node.type) if node.type.is_integer else int(exact)

@@ -1,7 +1,7 @@
 """Which types a literal can take.
 
 An integer literal can become any number, and a float literal a float32. So can a `?:` that only
-chooses between such literals.
+chooses between such literals. A mask such as `~0xFF` can become an int64.
 """
 
 import math
@@ -31,12 +31,20 @@ def can_take(value: Value, kind: Type) -> bool:
         return kind is not Type.BOOL
     if not isinstance(value, Formula):
         return False
-    if value.type is kind:
+    if value.type is kind or (kind is Type.INT64 and is_inverted_literal(value)):
         return True
     chooses_ints = value.type is Type.INT and value.op is Op.SELECT and kind is not Type.BOOL
     return (chooses_ints or (value.type, kind) == (Type.FLOAT, Type.FLOAT32)) and all(
         node.op in (Op.SELECT, Op.CONSTANT) for node in choices(value)
     )
+
+
+def is_inverted_literal(formula: Formula) -> bool:
+    """Not if the literal is negative, since 0xFFFF0000 would gain 32 set bits by widening."""
+    if formula.op is not Op.BIT_NOT:
+        return False
+    (operand,) = formula.operands
+    return operand.op is Op.CONSTANT and operand.value >= 0
 
 
 def choices(formula: Formula) -> Iterator[Formula]:

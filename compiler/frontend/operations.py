@@ -139,6 +139,9 @@ class Operations:
 
     def _mismatch(self, op: Op, operands: Sequence[Operand], span: Span) -> None:
         values = [operand.value for operand in operands]
+        if infinity := next((value for value in values if isinstance(value, Infinity)), None):
+            self.report(span, f"'{op.symbol}' cannot take {describe(infinity)}")
+            return
         kinds = [base_of(value) for value in values]
         numbers = [kind for kind in NUMBERS if kind in kinds]
         advice = ""
@@ -150,6 +153,7 @@ class Operations:
             wider = Type.FLOAT if Type.FLOAT in numbers or Type.INT64 in numbers else Type.FLOAT32
             both = "both int and float" if numbers[0].is_integer or numbers[1].is_integer else "of two types"
             advice = f"; only a literal can be {both}, so convert with {wider.value}(...)"
+            advice += " or float32(...)" * all(kind.is_float for kind in numbers)
         elif numbers and op.operand_types == FLOATS and all(kind.is_integer for kind in numbers):
             advice = "; convert with float(...)"
         elif op is Op.SELECT and all(isinstance(value, EnumMember) for value in values):
@@ -222,6 +226,7 @@ def _candidates(op: Op, values: Sequence[Value]) -> list[Type]:
     own = dict.fromkeys(value.type for value in values if isinstance(value, Formula))
     literals = [value.number for value in values if isinstance(value, Literal)]
     wide = op is Op.SELECT and not all(fits(number, Type.INT) for number in literals)
+    wide |= op is Op.BIT_NOT and any(number >= 2**Type.INT.bits for number in literals)
     return [*own, Type.INT64 if wide else Type.INT, Type.FLOAT]
 
 

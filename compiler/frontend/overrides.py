@@ -10,6 +10,7 @@ from mltlkit.compiler.frontend import syntax
 from mltlkit.compiler.frontend.conversions import Converter
 from mltlkit.compiler.frontend.parse_c2po import parse_expression
 from mltlkit.compiler.frontend.values import (
+    Duration,
     EnumValue,
     Literal,
     Value,
@@ -53,6 +54,12 @@ class Overrides:
         if not self._is_constant(value):
             self._diagnostics.report(node.span, "the value of -D must be a constant")
             return None
+        if isinstance(own, Duration) and isinstance(value, Literal) and value.number:
+            message = (
+                f"'{name.text}' is a duration in the file, but this has no unit: "
+                "it counts steps as a bound, and seconds beside a float"
+            )
+            self._diagnostics.warn(node.span, message)
         # `-D GAIN=2` for `GAIN := 1.5` must not turn `GAIN / 4` into a division of ints.
         if isinstance(own, Formula) and own.type is not Type.INT and isinstance(value, Literal):
             return self._converter.formula(value, own.type, node.span, f"'{name.text}'")

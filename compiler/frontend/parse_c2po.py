@@ -185,6 +185,12 @@ class _Reader:
             self._enter(section)
         return bool(section)
 
+    def _misspelt_directive(self) -> str:
+        """The message, if the item starts as a directive would."""
+        token, following = self.tokens[self.position : self.position + 2]
+        advice = suggestion(token, _DIRECTIVES) if following.type in _LITERALS else ""
+        return advice and f"unknown directive '{token}'{advice}"
+
     def _reserved_word(self, index: int) -> bool:
         """Reports a keyword that is being declared as a name, and reads it as that name from there on."""
         for at in range(max(index - 1, self.position), index + 1):
@@ -200,8 +206,10 @@ class _Reader:
                 return True
         return False
 
-    def _abandon(self, index: int, acceptable: set[str]) -> BrokenItem:
-        token = self.tokens[index]
+    def _abandon(self, index: int, acceptable: set[str]) -> Directive | BrokenItem:
+        first, token = self.tokens[self.position], self.tokens[index]
+        if index == self.position + 1 and first in _DIRECTIVES:
+            return self._directive()  # one with a wrong kind of value
         previous = self.tokens[index - 1] if index > self.position else None
         # A letter from outside ASCII comes back with every use of its name.
         cause = str(token) if token.type == "STRAY" and token.isalpha() else None
@@ -209,6 +217,10 @@ class _Reader:
             self.diagnostics.report(
                 label, f'a label that is no plain name needs quotes; write "{label.text}"'
             )
+        elif index == self.position + 1 and (message := self._misspelt_directive()):
+            self.diagnostics.report(first.span, message)
+        elif token == "from" and self.rule == "declaration" and "INFIX" in acceptable:
+            self.diagnostics.report(token.span, "'from' stands before the initial value")
         else:
             self.diagnostics.report(token.span, complaint(token, previous, acceptable), cause)
         depth = sum(NESTING.get(passed.type, 0) for passed in self.tokens[self.position : index])
@@ -234,8 +246,8 @@ class _Reader:
         index = self.position
         token = self.tokens[index]
         message = f"expected a section keyword: {', '.join(_RULES)}"
-        if self.tokens[index + 1].type in _LITERALS and (advice := suggestion(token, _DIRECTIVES)):
-            message = f"unknown directive '{token}'{advice}"
+        if misspelt := self._misspelt_directive():
+            message = misspelt
         elif index:
             message += "; a directive ends the section above it"
         self.diagnostics.report(token.span, message)

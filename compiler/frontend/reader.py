@@ -33,7 +33,7 @@ def parse_specification(
     diagnostics = Diagnostics()
     atoms, items = _parse(source, language, diagnostics)
     specification = Checker(source, items, diagnostics, options).check(atoms)
-    check_tolerance(specification)
+    check_tolerance(specification, diagnostics)
     return specification if options.map is None else apply_map(specification, options.map)
 
 

@@ -1,5 +1,6 @@
 """The names that a specification has declared so far."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
@@ -66,6 +67,7 @@ class Frame(NamedTuple):
 
 Meaning = Value | Input | Template | Unusable | None
 
+_FOREIGN_NUMBER = re.compile(r"double|real|long|short|float64|u?int(8|16|32|64)(_t)?")
 _RESERVED_TYPES = ("bool", "int", "float")  # a struct or enum may take the name of any other
 
 
@@ -201,6 +203,8 @@ class Scope:
                 message = f"'{name.text}' cannot call itself"
             elif later.span.source is not name.span.source or later.span.start > name.span.start:
                 message = f"'{name.text}' is used above its declaration on {line}"
+        elif what == "type" and _FOREIGN_NUMBER.fullmatch(name.text):
+            message = f"unknown type '{name.text}'; a number is an int, int64, float32 or float (a double)"
         else:
             message = f"unknown {what} '{name.text}'{suggestion(name.text, candidates)}"
         self.diagnostics.report(name.span, message, cause)

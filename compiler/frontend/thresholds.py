@@ -1,38 +1,34 @@
 """Checks the float tolerance against the constants that it is applied to."""
 
 import math
-import warnings
 
-from mltlkit.common.errors import CompileError, CompileWarning, Diagnostic
+from mltlkit.common.errors import CompileError
 from mltlkit.common.formula import Formula, walk
-from mltlkit.common.limits import MAX_ERRORS
 from mltlkit.common.operators import Op
 from mltlkit.common.specification import Specification
 from mltlkit.common.tolerance import TOLERANT
+from mltlkit.compiler.frontend.diagnostics import Diagnostics
 
 # A threshold is blurred once the tolerance is more than a hundredth of it. The half keeps rounding from
 # deciding about 0.001 under the default.
 _LEAST_CLEAR_RATIO = 99.5
 
 
-def check_tolerance(specification: Specification) -> None:
-    """Issues a CompileWarning for each comparison whose threshold is lost in the tolerance."""
+def check_tolerance(specification: Specification, diagnostics: Diagnostics) -> None:
+    """Warns of each comparison whose threshold is lost in the tolerance."""
     epsilon = specification.float_epsilon
-    messages: dict[str, None] = {}
     for node in walk(requirement.formula for requirement in specification.requirements) if epsilon else ():
         if node.op not in TOLERANT or not (kind := node.operands[0].type).is_float:
             continue
         if math.isinf(kind.rounded(epsilon)):
             raise CompileError.at(node.span, f"the tolerance {epsilon:g} does not fit a {kind.value}")
         for threshold in filter(None, map(_constant, node.operands)):
-            if abs(threshold) < _LEAST_CLEAR_RATIO * epsilon and len(messages) < MAX_ERRORS:
+            if abs(threshold) < _LEAST_CLEAR_RATIO * epsilon:
                 message = (
                     f"'{node.op.symbol}' allows a tolerance of {epsilon:g}, which blurs the threshold "
                     f"{threshold:g}; write 'EPSILON 0;' or give --float-epsilon 0 to compare exactly"
                 )
-                messages[Diagnostic(message, node.span).render("warning")] = None
-    for message in messages:
-        warnings.warn(message, CompileWarning, stacklevel=2)
+                diagnostics.warn(node.span, message)
 
 
 def _constant(side: Formula) -> float | None:

@@ -217,3 +217,33 @@ def test_a_quoted_label_is_kept_as_written(label):
     specification = parse(f'{HEAD}FTSPEC "{quoted}": p;')
     assert specification.requirements[0].label == label
     assert parse(specification_text(specification)).requirements[0].label == label
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("PERIOD LIMIT;", "write this as in 'PERIOD 10ms;'"),
+        ("EPSILON -1;", "write this as in 'EPSILON 0.001;'"),
+        ("INCLUDE lib/limits.c2po;", "write this as in 'INCLUDE "),
+        ("period 10ms;", "unknown directive 'period'; did you mean 'PERIOD'?"),
+        ('INCLUDE "";', "cannot include a file with no name"),
+        ('y: float = 1.5 from "z";', "'from' stands before the initial value"),
+    ],
+)
+def test_a_mistake_below_a_section_is_named_as_one_above_it_would_be(text, message):
+    (found,) = errors(f"INPUT p: bool;\n{text}\nFTSPEC p;")
+    assert message in found
+
+
+def test_a_number_in_place_of_a_duration_draws_a_warning():
+    text = "PERIOD 10ms; INPUT x: float; DEFINE LIMIT := 20ms; FTSPEC age(x) < LIMIT;"
+    with pytest.warns(RuntimeWarning, match="-D LIMIT:1:1: warning: 'LIMIT' is a duration in the file"):
+        mltlkit.compile(text, defines={"LIMIT": 20})
+    with pytest.raises(mltlkit.Error, match="unexpected ';'; expected the end"):
+        mltlkit.compile(text, defines={"LIMIT": "1s;"})
+
+
+def test_a_list_from_python_replaces_an_array():
+    text = "INPUT x: float[2]; DEFINE MOST := {1.0, 2.0}; FTSPEC it: x < MOST;"
+    result = mltlkit.compile(text, defines={"MOST": [4, 5.5]}).run({"x[0]": [3, 3], "x[1]": [5, 6]})
+    assert result["it"].tolist() == [True, False]

@@ -1,6 +1,7 @@
 """int64 and float32, the types of literals, the numeric functions, `?:` and the tolerance's warning."""
 
 import math
+import re
 import warnings
 from dataclasses import replace
 
@@ -180,3 +181,47 @@ def test_which_thresholds_are_lost(text, warned):
 
 def test_a_tolerance_that_no_float32_can_hold():
     assert "does not fit a float32" in errors(f"{HEAD}FTSPEC u == 0;", float_epsilon=1e39)[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(k & ~1) == 0x20000000000000",
+        "(k & ~0x20000000000000) == 1",
+        "(k | ~0) == -1 && (n & ~0xFF) == -256",
+        "(n & ~0x80000000) == 0x7FFFFFF9",
+        "(k & ~0x8000000000000000) == k",
+    ],
+)
+def test_an_inverted_mask_is_as_wide_as_what_it_meets(text):
+    assert mltlkit.compile(f"{HEAD}FTSPEC it: {text};").run(ROW)["it"].tolist() == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(k & ~0xFFFFFFFF) == 0", "convert first"),
+        ("x < inf", "'<' cannot take inf, which is only for an upper bound$"),
+        ("u < 2 * 0.5", r"float\(...\) or float32"),
+        ("F[0,1 << 37] p", "overflows an int"),
+        ("n < 1_000", "written without '_'"),
+        ("p; INPUT y: double", "float .a double."),
+    ],
+)
+def test_what_other_languages_allow_is_refused_with_its_cause(text, message):
+    (found,) = errors(f"{HEAD}FTSPEC {text};")
+    assert re.search(message, found)
+
+
+@pytest.mark.parametrize(
+    ("text", "gives"),
+    [
+        ("k == int64(1 << 37)", ["32"]),
+        ("x < float(3600 * 1000000)", ["-694967296"]),
+        ("k == int64(1 << 30) && k == int64(n << 37) && k == int64(1) << 37", []),
+    ],
+)
+def test_a_constant_that_overflows_before_it_is_converted_draws_a_warning(text, gives):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        mltlkit.compile(f"{HEAD}FTSPEC {text};")
+    assert [re.search(r"and gives (\S+),", str(each.message))[1] for each in caught] == gives
