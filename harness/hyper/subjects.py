@@ -16,17 +16,25 @@ from mltlkit.common.formula import Formula
 from mltlkit.common.formula_tools import rebuilt
 from mltlkit.common.source import Source
 from mltlkit.common.table import Table
-from mltlkit.common.verdicts import Run
 from mltlkit.compiler.frontend.reader import parse_specification
 from mltlkit.compiler.pipeline import build_bytecode
 from mltlkit.harness.hyper.cases import Case
 from mltlkit.harness.hyper.certainty import require_certain_violations
 from mltlkit.harness.semantics.known_values import PLATFORM_FUNCTIONS
 from mltlkit.harness.suites.compare import cut_at_end, differences, past_time_ids
+from mltlkit.harness.suites.timing import require_on_time
 from mltlkit.harness.targets.choice import ToolChoice, prepare_target
-from mltlkit.harness.targets.compiled import CompiledBuild, CompiledTarget, Reports, Traces, verdict_lines
-from mltlkit.harness.targets.faults import Fault, Kind, blame
-from mltlkit.harness.targets.logs import Log, log_of, parse_log, read_log
+from mltlkit.harness.targets.compiled import (
+    CompiledBuild,
+    CompiledTarget,
+    Reports,
+    Traces,
+    arrivals_of,
+    verdict_lines,
+)
+from mltlkit.harness.targets.faults import NO_VERDICTS, Fault, Kind, blame
+from mltlkit.harness.targets.logs import Log, log_of, log_of_arrivals, parse_log, read_log
+from mltlkit.harness.targets.monitors import step_through
 from mltlkit.harness.targets.settings import Settings
 from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
@@ -71,14 +79,17 @@ class BuiltIn(Subject):
             program = compile_text(case.text, case.settings._replace(finish=False, block_rows=None))
             outcome = run_runs(program, case.table, finish=finish, block_rows=block_rows, tails=True)
             logs = [("", log_of(run for runs in outcome.verdicts for run in runs.as_list()))]
+            arrivals = None
             if block_rows == 1 and finish:
-                # The calls that firmware makes, on a monitor that has been used before.
+                # On a monitor that has been used before.
                 stepper = Stepper(program)
-                _step_through(stepper, case.table)
+                step_through(stepper, case.table, finish=False)
                 stepper.reset()
-                runs = _step_through(stepper, case.table) + stepper.finish()
-                logs.append((" (through mltl_step, after mltl_reset)", log_of(runs)))
+                arrivals = step_through(stepper, case.table, finish=True)
+                logs.append((" (through mltl_step, after mltl_reset)", log_of_arrivals(arrivals)))
         yield from logs
+        if arrivals is not None:
+            require_on_time(case.specification, case.table, arrivals)
         require_certain_violations(case, outcome)
 
 
@@ -119,13 +130,18 @@ class Outside(Subject):
         assert job.trace
         job.trace.write_text(case.table.to_csv())
         with cpu_limit(CASE_SECONDS), own_faults():
-            self._build(case).run(job, job.trace)
+            arrivals = self._build(case).run(job, job.trace)
         requirements = case.specification.requirements
         with blame(Kind.GARBLED, "the monitor printed something other than verdicts"):
             log = read_log(job.log, requirements)
         if self._target.foreign_monitor:
             log = cut_at_end(log, past_time_ids(requirements), case.table.steps)
         yield "", log
+        if arrivals is not None and not self._target.foreign:
+            with blame(Kind.GARBLED, NO_VERDICTS):
+                log = log_of_arrivals(arrivals)
+            yield " (a row at a time)", log
+            require_on_time(case.specification, case.table, arrivals)
 
 
 class Compiled(Outside):
@@ -152,27 +168,7 @@ class Compiled(Outside):
         with blame(Kind.GARBLED, "the monitor reported something other than verdicts in order"):
             log = parse_log(Source("verdicts", verdict_lines(reports)))
         yield "", log
-        _require_same_rows(case, reports)
-
-
-def _require_same_rows(case: Case, reports: Reports) -> None:
-    """Checks the timing after every row, once the verdicts at the end are known to be right.
-
-    To ask the semantics about each row would take time in the square of the rows. So the core, whose own runs
-    hold it to the semantics, sets the pace. The minimiser then cuts the trace at the row where the two part,
-    and there the semantics is the judge.
-    """
-    with cpu_limit(CASE_SECONDS), own_faults():
-        stepper = Stepper(compile_text(case.text, case.settings._replace(finish=False, block_rows=None)))
-        by_row = enumerate(_runs_by_row(stepper, case.table))
-        wanted = {(row, run.id): run.time for row, runs in by_row for run in runs}
-    fields = reports[reports["row"] < case.table.rows][["row", "id", "last_step"]].tolist()
-    actual = {(row, number): step for row, number, step in fields}
-    if actual != wanted:
-        row, number = place = min(place for place, _ in actual.items() ^ wanted.items())
-        late = actual.get(place, -1) < wanted.get(place, -1)
-        message = f"id {number} has {'fewer' if late else 'more'} verdicts after row {row} than the core has"
-        raise Fault(Kind.MISSING if late else Kind.EXTRA, message)
+        require_on_time(case.specification, case.table, arrivals_of(reports))
 
 
 @cache
@@ -206,14 +202,3 @@ def own_faults() -> Iterator[None]:
         raise Fault(Kind.REFUSED, str(error).partition("\n")[0]) from None
     except Exception as error:
         raise Fault(Kind.CRASH, f"internal error: {error!r}", traceback.format_exc()) from None
-
-
-def _step_through(stepper: Stepper, table: Table) -> list[Run]:
-    return [run for runs in _runs_by_row(stepper, table) for run in runs]
-
-
-def _runs_by_row(stepper: Stepper, table: Table) -> list[list[Run]]:
-    columns = [table.columns[signal.name].tolist() for signal in stepper.engine.program.signals]
-    spans = np.diff(table.ends, prepend=-1).tolist()
-    with warnings.catch_warnings(action="ignore"):  # of division by zero, which is drawn on purpose
-        return [stepper.step(values, steps) for steps, *values in zip(spans, *columns, strict=True)]

@@ -85,7 +85,7 @@ def apply_operator(
     Without `in_order`, no step waits for an earlier one. What is false then is a certain violation.
     """
     if op.family is Family.FOLD:
-        join = _JOINS[op]
+        join = JOINS[op]
         return reduce(lambda left, right: apply_operator(join, (left, right), in_order=in_order), operands)
     if op.family is Family.COUNT:
         truth = _counted(op, operands, count)
@@ -105,13 +105,13 @@ CONNECTIVES: dict[Op, Callable[..., Any]] = {
     Op.IFF: lambda p, q: (p & q) | (~p & ~q),
     Op.XOR: lambda p, q: (p & ~q) | (~p & q),
 }
-_JOINS = {Op.FOREACH: Op.AND, Op.FORSOME: Op.OR}
+JOINS = {Op.FOREACH: Op.AND, Op.FORSOME: Op.OR}
 # These look for a step on which their last operand holds. With True, the first must hold until then.
 _GUARDED = {Op.FINALLY: False, Op.UNTIL: True, Op.ONCE: False, Op.SINCE: True}
 # `op(p, q)` is `!other(!p, !q)`. The operator table says so too, but the compiler relies on that.
-_NEGATED = {Op.GLOBALLY: Op.FINALLY, Op.RELEASE: Op.UNTIL, Op.HISTORICALLY: Op.ONCE, Op.TRIGGER: Op.SINCE}
+NEGATED = {Op.GLOBALLY: Op.FINALLY, Op.RELEASE: Op.UNTIL, Op.HISTORICALLY: Op.ONCE, Op.TRIGGER: Op.SINCE}
 require_rows(
-    {*CONNECTIVES, *_JOINS, *_GUARDED, *_NEGATED, Op.FOREXACTLY, Op.FORATLEAST, Op.FORATMOST},
+    {*CONNECTIVES, *JOINS, *_GUARDED, *NEGATED, Op.FOREXACTLY, Op.FORATLEAST, Op.FORATMOST},
     of_families(Family.LOGIC, Family.FOLD, Family.COUNT, Family.FUTURE, Family.PAST),
     "the meanings in harness/semantics/rules.py",
 )
@@ -126,8 +126,8 @@ def _monotone(rule: Callable[[list[Steps]], Steps], operands: Sequence[Truth[Ste
 
 
 def _windowed(op: Op, operands: Sequence[Truth[Steps]], lower: int, upper: int, finish: bool) -> Truth[Steps]:
-    if op in _NEGATED:
-        return ~_windowed(_NEGATED[op], [~operand for operand in operands], lower, upper, finish)
+    if op in NEGATED:
+        return ~_windowed(NEGATED[op], [~operand for operand in operands], lower, upper, finish)
     goal = operands[-1]
     keep = operands[0] if _GUARDED[op] else decided(goal.true.everywhere())
 

@@ -10,10 +10,11 @@ from mltlkit.harness.suites.cases import Case, Expect
 from mltlkit.harness.suites.compare import cut_at_end, past_time_ids
 from mltlkit.harness.suites.mismatches import require_equal
 from mltlkit.harness.suites.oracles import UNREADABLE, read_oracle, true_log
+from mltlkit.harness.suites.timing import require_on_time
 from mltlkit.harness.targets.compilers import read_with
-from mltlkit.harness.targets.faults import Fault, Kind, blame
+from mltlkit.harness.targets.faults import NO_VERDICTS, Fault, Kind, blame
 from mltlkit.harness.targets.isolation import HARNESS, Announce
-from mltlkit.harness.targets.logs import read_log
+from mltlkit.harness.targets.logs import Arrivals, log_of_arrivals, read_log
 from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
 from mltlkit.readers.opening import is_plain_csv
@@ -34,12 +35,13 @@ def judge(target: Target, case: Case, folder: Path, announce: Announce, *, parse
         announce("compiler")
         return target.build(job)
 
-    def compile_and_run() -> None:
+    def compile_and_run() -> Arrivals | None:
         assert job.trace
         build = compile_spec()
         announce("monitor")
-        build.run(job, job.trace)
+        arrivals = build.run(job, job.trace)
         announce(HARNESS)
+        return arrivals
 
     if case.trace and not is_plain_csv(os.fspath(case.trace), case.settings.read_options()):
         job = job._replace(trace=folder / STEPS_FILE, settings=case.settings._replace(missing="error"))
@@ -63,8 +65,7 @@ def judge(target: Target, case: Case, folder: Path, announce: Announce, *, parse
             read_with(case.settings, case.spec)
         _require_refusal(case, compile_and_run)
     else:
-        compile_and_run()
-        _check_verdicts(case, job, not target.foreign_monitor)
+        _check_verdicts(case, job, target, compile_and_run())
 
 
 def _write_steps(case: Case, folder: Path, failure: Kind) -> None:
@@ -97,7 +98,7 @@ def _own_words(text: str, case: Case) -> str:
     return text
 
 
-def _check_verdicts(case: Case, job: Job, ours: bool) -> None:
+def _check_verdicts(case: Case, job: Job, target: Target, arrivals: Arrivals | None) -> None:
     with blame(Kind.BAD_TEST, UNREADABLE):
         specification = read_with(case.settings, case.spec)
         steps = _count_steps(case, specification)
@@ -107,11 +108,19 @@ def _check_verdicts(case: Case, job: Job, ours: bool) -> None:
         # An empty oracle passes a monitor that does nothing, so it stands only if no step is decided.
         if not expected and true_log(case, specification)[0]:
             raise Fault(Kind.BAD_TEST, f"{case.oracle} holds no verdict, though the trace decides some")
-    with blame(Kind.GARBLED, "the monitor printed something other than verdicts in order"):
+    with blame(Kind.GARBLED, NO_VERDICTS):
         actual = read_log(job.log, specification.requirements)
-    if not ours:
+    if target.foreign_monitor:
         actual = cut_at_end(actual, past_time_ids(specification.requirements), steps)
     require_equal(case, specification, expected, actual, job.folder)
+    # R2U2's compiler regroups operands, which moves verdicts to other rows.
+    if arrivals is not None and not target.foreign:
+        with blame(Kind.GARBLED, NO_VERDICTS):
+            by_row = log_of_arrivals(arrivals)
+        if by_row != expected:  # they may come from a second run
+            require_equal(case, specification, expected, by_row, job.folder)
+        with case.source(specification) as source:
+            require_on_time(specification, source.table(), arrivals)
 
 
 def _count_steps(case: Case, specification: Specification) -> int:

@@ -13,7 +13,8 @@ from mltlkit.common.errors import Error
 from mltlkit.common.files import PathLike, read_bytes
 from mltlkit.common.opcodes import c_sources
 from mltlkit.common.table import Table
-from mltlkit.harness.targets.faults import Fault
+from mltlkit.harness.targets.faults import NO_VERDICTS, Fault, Kind, blame
+from mltlkit.harness.targets.logs import Arrivals, read_arrivals
 from mltlkit.harness.targets.processes import run_program
 from mltlkit.harness.targets.tools import Job, Monitor
 from mltlkit.monitor_c.program import Program
@@ -119,10 +120,12 @@ class BoardMonitor(Monitor):
         sources = [root / "targets" / "replay.c", *sorted((root / "core").glob("*.c"))]
         build_image(self._name, [*_CORE_FLAGS.split(), f"-I{root / 'include'}", *sources], self._image)
 
-    def run(self, job: Job, bytecode: Path, trace: Path) -> None:
+    def run(self, job: Job, bytecode: Path, trace: Path) -> Arrivals:
         program = Program(read_bytes(bytecode), str(bytecode))
         table = read_table(trace, program.signals, missing=job.settings.missing)
         self._replay(program, table, _FINISH * job.settings.finish, job.folder, job.timeout).replace(job.log)
+        with blame(Kind.GARBLED, NO_VERDICTS):
+            return read_arrivals(job.log)
 
     def measure(self, program: Program, table: Table, *, callback: bool) -> Measurement:
         """With `callback`, verdicts go to a function that does nothing; without, they are not reported."""

@@ -21,6 +21,7 @@ from mltlkit.compiler.backends.r2u2.reader import decode_specification
 from mltlkit.compiler.options import OWN_FORMAT, Options
 from mltlkit.harness.targets.compilers import BuiltInCompiler, read_with
 from mltlkit.harness.targets.faults import Fault, Kind, blame
+from mltlkit.harness.targets.logs import ARRIVAL, Arrivals
 from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job
 from mltlkit.monitor_c.tables import read_table
@@ -85,12 +86,18 @@ class CompiledBuild(Build):
             raise Fault(Kind.UNSUPPORTED, "this monitor takes one step a row, and the trace has `@T` rows")
         return self._replayer.replay(traces, timeout)
 
-    def run(self, job: Job, trace: Path) -> None:
+    def run(self, job: Job, trace: Path) -> Arrivals:
         job.log.unlink(missing_ok=True)
         with blame(Kind.REFUSED, "the monitor refused its input"):
             table = read_table(trace, self._specification.used_signals(), missing=job.settings.missing)
         reports = self.replay(Traces.of(table, finish=job.settings.finish), job.timeout)
         write_file(job.log, verdict_lines(reports))
+        return arrivals_of(reports)
+
+
+def arrivals_of(reports: Reports) -> Arrivals:
+    """Of a single trace."""
+    return reports[["row", "id", "last_step", "value"]].astype(ARRIVAL)
 
 
 def verdict_lines(reports: Reports) -> str:

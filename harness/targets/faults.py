@@ -7,11 +7,15 @@ from enum import Enum
 from mltlkit.common.errors import Error
 from mltlkit.compiler.backends.project import Unsupported
 
+NO_VERDICTS = "the monitor printed something other than verdicts in order"
+
 
 class Kind(Enum):
     WRONG = "wrong verdict"
     MISSING = "missing verdict"
     EXTRA = "extra verdict"
+    EARLY = "early verdict"
+    LATE = "late verdict"
     GARBLED = "unreadable output"
     REFUSED = "refused"  # a tool turned its input down in an orderly way
     ACCEPTED = "no error"  # where the test expects one

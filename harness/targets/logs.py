@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from io import StringIO
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mltlkit.common.errors import Diagnostic, Error
 from mltlkit.common.files import PathLike, read_source
 from mltlkit.common.source import Source, Span
@@ -15,6 +18,14 @@ MAX_LOG_BYTES = 256 << 20
 
 Log = dict[int, list[Run]]
 """The runs of each id that has any. Neighbours differ in value, so equal verdicts make equal logs."""
+
+ARRIVAL = np.dtype([("row", "i8"), ("id", "i8"), ("last_step", "i8"), ("value", "?")])
+Arrivals = NDArray[np.void]
+"""Of `ARRIVAL`: each run that a monitor reported, in order for each id, and the row that brought it. Rows
+count from 0, and what finishing brings has the row after the last."""
+
+ROW_MARK = "# end of row"
+"""A monitor that prints this line after each row's verdicts tells which row brought each."""
 
 _VERDICT = re.compile(
     r"\s*(?:(\d{1,10})|([A-Za-z_]\w*))\s*:\s*(\d{1,20})\s*,\s*([TF])\s*(?:#.*\s*)?", re.ASCII
@@ -62,6 +73,26 @@ def log_of(runs: Iterable[Run]) -> Log:
     log: Log = {}
     for run in runs:
         _extend(log, run)
+    return log
+
+
+def read_arrivals(path: PathLike) -> Arrivals:
+    """From a log with row marks, whose verdicts are by id."""
+    source = read_source(path, MAX_LOG_BYTES)
+    parse_log(source)  # which refuses all that is no verdict in order
+    rows = enumerate(source.text.split(ROW_MARK))
+    lines = ((row, _VERDICT.fullmatch(line)) for row, text in rows for line in text.splitlines())
+    return np.array([(row, int(it[1]), int(it[3]), it[4] == "T") for row, it in lines if it], ARRIVAL)
+
+
+def log_of_arrivals(arrivals: Arrivals) -> Log:
+    log: Log = {}
+    for number in np.unique(arrivals["id"]).tolist():
+        own = arrivals[arrivals["id"] == number]
+        if (np.diff(own["last_step"]) <= 0).any():
+            raise LogError(f"the verdicts of id {number} go back in time")
+        ends = own[np.append(own["value"][1:] != own["value"][:-1], True)]
+        log[number] = [Run(number, *end) for end in ends[["last_step", "value"]].tolist()]
     return log
 
 

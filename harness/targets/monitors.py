@@ -1,21 +1,42 @@
 """The monitors that can be put under test."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from mltlkit.common.errors import Error
 from mltlkit.common.files import read_bytes
-from mltlkit.harness.targets.faults import Fault, Kind
-from mltlkit.harness.targets.processes import find_program, is_ours, run_program
+from mltlkit.common.table import Table
+from mltlkit.harness.targets.faults import NO_VERDICTS, Fault, Kind, blame
+from mltlkit.harness.targets.logs import ARRIVAL, Arrivals, read_arrivals
+from mltlkit.harness.targets.processes import answer_to, find_program, is_ours, run_program
 from mltlkit.harness.targets.rust import refuse_overflow, rust_program
 from mltlkit.harness.targets.tools import Job, Monitor
 from mltlkit.monitor_c.printing import print_verdicts
 from mltlkit.monitor_c.program import Program
+from mltlkit.monitor_c.stepper import Stepper
+from mltlkit.monitor_c.tables import read_table
+
+_MARK_ROWS = "--mark-rows"
+
+
+def step_through(stepper: Stepper, table: Table, *, finish: bool) -> Arrivals:
+    """With the calls that firmware makes."""
+    columns = [table.columns[signal.name].tolist() for signal in stepper.engine.program.signals]
+    spans = np.diff(table.ends, prepend=-1).tolist()
+    with warnings.catch_warnings(action="ignore"):  # of division by zero, which tests do on purpose
+        by_row = [stepper.step(values, steps) for steps, *values in zip(spans, *columns, strict=True)]
+    by_row += [stepper.finish()] if finish else []
+    return np.array([(row, *run) for row, runs in enumerate(by_row) for run in runs], ARRIVAL)
 
 
 class BuiltInMonitor(Monitor):
-    def run(self, job: Job, bytecode: Path, trace: Path) -> None:
+    """It runs twice: in blocks for the log, as the `r2u2` command does, and then a row at a time."""
+
+    def run(self, job: Job, bytecode: Path, trace: Path) -> Arrivals:
         settings = job.settings
         program = Program(read_bytes(bytecode), str(bytecode))
         with job.log.open("wb") as log:
@@ -27,6 +48,8 @@ class BuiltInMonitor(Monitor):
                 missing=settings.missing,
                 block_rows=settings.block_rows,
             )
+        table = read_table(trace, program.signals, missing=settings.missing)
+        return step_through(Stepper(program), table, finish=settings.finish)
 
 
 class ProgramMonitor(Monitor):
@@ -35,17 +58,25 @@ class ProgramMonitor(Monitor):
     def __init__(self, path: str) -> None:
         self._path = path
         self._command: list[str] = []
+        self._marks_rows = False
 
     def prepare(self) -> None:
         self._command = [find_program(self._path, "--r2u2")]
         self.ours = is_ours([*self._command, "-v"])
+        self._marks_rows = self.ours and _MARK_ROWS.encode() in answer_to([*self._command, "--help"])
 
-    def run(self, job: Job, bytecode: Path, trace: Path) -> None:
+    def run(self, job: Job, bytecode: Path, trace: Path) -> Arrivals | None:
         flags = job.settings.monitor_flags()
         if flags and not self.ours:
             raise Fault(Kind.UNSUPPORTED, f"R2U2's monitors have no {flags[0]}")
-        command = [*self._command, *flags, str(bytecode.absolute()), str(trace.absolute())]
-        run_program("monitor", command, job.log, job.timeout)
+        arguments = [*flags, str(bytecode.absolute()), str(trace.absolute())]
+        run_program("monitor", [*self._command, *arguments], job.log, job.timeout)
+        if not self._marks_rows:
+            return None
+        marked = job.folder / "rows.log"
+        run_program("monitor", [*self._command, _MARK_ROWS, *arguments], marked, job.timeout)
+        with blame(Kind.GARBLED, NO_VERDICTS):
+            return read_arrivals(marked)
 
 
 class RustMonitor(ProgramMonitor):

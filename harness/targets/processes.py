@@ -61,11 +61,16 @@ def run_program(
 
 def is_ours(command: Sequence[str]) -> bool:
     """Whether a command that asks for a version is answered by mltlkit."""
+    return answer_to(command).startswith(b"mltlkit ")
+
+
+def answer_to(command: Sequence[str]) -> bytes:
+    """What a command prints within a few seconds, however it ends."""
     with TemporaryFile() as answer:
         with suppress(OSError):
             _wait_for(command, answer.fileno(), subprocess.DEVNULL, _PROBE_SECONDS)
         answer.seek(0)
-        return answer.read(8) == b"mltlkit "
+        return answer.read(_KEPT_BYTES)
 
 
 def _wait_for(

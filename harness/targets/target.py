@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from mltlkit.harness.targets.logs import Arrivals
 from mltlkit.harness.targets.tools import Job
 
 
@@ -10,8 +11,11 @@ class Build(ABC):
     """One spec, ready to run for as long as its job's folder is left alone."""
 
     @abstractmethod
-    def run(self, job: Job, trace: Path) -> None:
-        """Leaves verdict lines in `job.log`. Raises `Fault` if the monitor refuses, crashes or hangs."""
+    def run(self, job: Job, trace: Path) -> Arrivals | None:
+        """Leaves verdict lines in `job.log`, and tells which row brought each if the monitor can say.
+
+        Raises `Fault` if the monitor refuses, crashes or hangs.
+        """
 
 
 class Target(ABC):

@@ -6,6 +6,7 @@ from mltlkit.common.files import read_bytes, write_file
 from mltlkit.compiler.options import R2U2_FORMAT
 from mltlkit.harness.targets.compilers import choose_compiler, in_own_format
 from mltlkit.harness.targets.faults import Fault, Kind, blame
+from mltlkit.harness.targets.logs import Arrivals
 from mltlkit.harness.targets.monitors import choose_monitor
 from mltlkit.harness.targets.target import Build, Target
 from mltlkit.harness.targets.tools import Job, Monitor
@@ -39,11 +40,11 @@ class _Bytecode(Build):
         self._monitor = monitor
         self._path = path
 
-    def run(self, job: Job, trace: Path) -> None:
+    def run(self, job: Job, trace: Path) -> Arrivals | None:
         bytecode = self._path
         job.log.unlink(missing_ok=True)
         with blame(Kind.REFUSED, "the monitor refused its input"):
             if self._monitor.ours and (translated := in_own_format(read_bytes(bytecode), str(bytecode))):
                 bytecode = bytecode.with_suffix(".mltlkit.bin")
                 write_file(bytecode, translated)
-            self._monitor.run(job, bytecode, trace)
+            return self._monitor.run(job, bytecode, trace)

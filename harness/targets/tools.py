@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import NamedTuple
 
+from mltlkit.harness.targets.logs import Arrivals
 from mltlkit.harness.targets.settings import Settings
 
 WARNINGS_FILE = "compiler.stderr"
@@ -49,5 +50,5 @@ class Monitor(Tool, ABC):
     own_maths = False  # as in `Target`
 
     @abstractmethod
-    def run(self, job: Job, bytecode: Path, trace: Path) -> None:
-        """Writes verdict lines to `job.log`, or raises `Fault`, or `Error` to refuse the input."""
+    def run(self, job: Job, bytecode: Path, trace: Path) -> Arrivals | None:
+        """As `Build.run`, but it may also raise `Error` to refuse the input."""

@@ -34,6 +34,8 @@ static const char HELP[] =
           "                          every step.\n"
           "  --missing [error|hold]  What an empty cell means; hold repeats the column's\n"
           "                          last value.  [default: error]\n"
+          "  --mark-rows             Take one row at a time, and print `# end of row` after\n"
+          "                          the verdicts that it brings.\n"
           "  -v, --version           Show the version and exit.\n"
           "  -h, --help              Show this message and exit.\n"
           "\n"
@@ -42,7 +44,7 @@ static const char HELP[] =
 
 typedef struct options {
     const char *spec, *trace; /* no trace: standard input */
-    bool labels, finish, hold;
+    bool labels, finish, hold, mark_rows;
 } options;
 
 MLTL_FORMATS(1, 2) MLTL_NO_RETURN static void refuse(const char *format, ...) {
@@ -68,12 +70,14 @@ static options parse_options(int count, char **arguments) {
     static const struct option known[] = {
         {"labels", no_argument, NULL, 'l'},        {"finish", no_argument, NULL, 'f'},
         {"missing", required_argument, NULL, 'm'}, {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
+        {"help", no_argument, NULL, 'h'},          {"mark-rows", no_argument, NULL, 'r'},
+        {NULL, 0, NULL, 0}};
     options chosen = {0};
     for (int option; (option = getopt_long(count, arguments, "vh", known, NULL)) != -1;) {
         switch (option) {
         case 'l': chosen.labels = true; break;
         case 'f': chosen.finish = true; break;
+        case 'r': chosen.mark_rows = true; break;
         case 'm':
             chosen.hold = !strcmp(optarg, "hold");
             if (!chosen.hold && strcmp(optarg, "error")) refuse("r2u2: --missing takes 'error' or 'hold'");
@@ -112,6 +116,23 @@ static uint8_t *read_bytecode(const char *path, size_t *size) {
     return code;
 }
 
+/* mltl_engine_drain, for an engine of one-row blocks. */
+static mltl_status drain_marking_rows(mltl_engine *engine, mltl_reader *reader, mltl_reading *state,
+                                      mltl_printer *printer) {
+    mltl_status status = MLTL_OK;
+    if (!engine->takes_spans) mltl_reader_refuse_spans(reader);
+    while (status == MLTL_OK && (*state = mltl_reader_next(reader, MLTL_MAX_STEPS)) == MLTL_READ_READY) {
+        status = mltl_engine_feed(engine, mltl_reader_rows(reader), 0, mltl_printer_take, printer);
+        mltl_printer_flush(printer);
+        if (mltl_printer_errno(printer)) break;
+        if (puts("# end of row") == EOF || fflush(stdout) == EOF) {
+            if (errno == EPIPE) exit(EXIT_PIPE_CLOSED);
+            refuse("r2u2: cannot write the verdicts: %s", strerror(errno));
+        }
+    }
+    return status;
+}
+
 /* Gives the reason why the trace could not be read to its end, or NULL. */
 static const char *monitor(const options *chosen, int input, mltl_engine *engine, mltl_reader *reader,
                            mltl_printer *printer, mltl_status *status) {
@@ -122,7 +143,8 @@ static const char *monitor(const options *chosen, int input, mltl_engine *engine
         ssize_t size = read(input, mltl_reader_space(reader), MLTL_READ_BYTES);
         if (size < 0) return strerror(errno);
         mltl_reader_supply(reader, (size_t)size);
-        *status = mltl_engine_drain(engine, reader, &state, mltl_printer_take, printer);
+        *status = chosen->mark_rows ? drain_marking_rows(engine, reader, &state, printer)
+                                    : mltl_engine_drain(engine, reader, &state, mltl_printer_take, printer);
         if (live) mltl_printer_flush(printer);
     }
     if (state == MLTL_READ_END && chosen->finish)
@@ -144,7 +166,8 @@ int main(int count, char **arguments) {
     setmode(input, O_BINARY); /* as text, the trace would end at a Ctrl-Z */
 #endif
 
-    mltl_engine *engine = require_memory(mltl_engine_new(code, size, mltl_best_block_rows(code, size)));
+    const uint32_t block_rows = chosen.mark_rows ? 1 : mltl_best_block_rows(code, size);
+    mltl_engine *engine = require_memory(mltl_engine_new(code, size, block_rows));
     mltl_reader *reader = require_memory(mltl_engine_reader(engine, name, chosen.hold));
     mltl_printer *printer = require_memory(mltl_printer_new(code, STDOUT_FILENO, chosen.labels));
     mltl_status status = MLTL_OK;

@@ -2,8 +2,8 @@
  *
  * It reads board.in, little-endian: the bytecode's size, the number of rows and the flags below, 32 bits
  * each; the bytecode; then for each row the steps that it spans and a cell for each signal, 64 bits each.
- * It writes verdict lines to board.out or, with MEASURE, the most instructions of a step, their total and
- * the deepest stack. */
+ * It writes verdict lines to board.out, with a mark after each row's, or, with MEASURE, the most instructions of
+ * a step, their total and the deepest stack. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -102,6 +102,7 @@ int main(void) {
         status = row->steps == 1 ? mltl_step(monitor, report, NULL) : mltl_step_span(monitor, row->steps, report, NULL);
         const uint32_t instructions = mltl_board_instructions(), depth = measuring ? mltl_probe_stack(false) : 0;
         check(status);
+        if (!measuring) fputs("# end of row\n", output);
         total += instructions;
         if (instructions > worst) worst = instructions;
         if (depth > stack) stack = depth;
