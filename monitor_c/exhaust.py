@@ -21,16 +21,20 @@ class Mismatch(NamedTuple):
     cause: str
 
 
-def exhaust(program: Program, atoms: Sequence[str], truth: Sequence[NDArray[np.uint64]]) -> Mismatch | None:
-    """The first trace on which the core departs from `truth`, which is laid out as exhaust.h says."""
-    steps = len(truth)
-    shapes = [(3, rows, -(-(1 << rows * len(atoms)) // 64)) for rows in range(1, steps + 1)]
+def exhaust(
+    program: Program, atoms: Sequence[str], truth: Sequence[NDArray[np.uint64]], lead_in: Sequence[bool] = ()
+) -> Mismatch | None:
+    """The first trace on which the core departs from `truth`. exhaust.h has the layout of the arguments."""
+    steps, lead_rows = len(truth), len(lead_in) // len(atoms)
+    shapes = [(3, lead_rows + rows, -(-(1 << rows * len(atoms)) // 64)) for rows in range(1, steps + 1)]
     if steps * len(atoms) not in range(1, 32) or [level.shape for level in truth] != shapes:
         raise ValueError("the truth does not fit the traces")
     atom_of_signal = ffi.new("uint32_t[]", [atoms.index(signal.name) for signal in program.signals])
     levels = [ffi.from_buffer("uint64_t[]", level) for level in truth]
     pointers = ffi.new("uint64_t *[]", levels)
-    sweep = ffi.new("mltl_sweep *", (len(atoms), steps, len(atom_of_signal), atom_of_signal, pointers))
+    cells, values = ffi.new("bool[]", list(lead_in)), ffi.new("bool[]", lead_rows + steps)
+    fields = (len(atoms), steps, len(atom_of_signal), atom_of_signal, lead_rows, cells, pointers, values)
+    sweep = ffi.new("mltl_sweep *", fields)
     return _sweep(program, sweep, by_row=True) or _sweep(program, sweep, by_row=False)
 
 
@@ -42,11 +46,9 @@ def _sweep(program: Program, sweep: Any, *, by_row: bool) -> Mismatch | None:
     memory[:] = _RUBBISH * len(memory)
     monitor, found = ffi.new("mltl_monitor **"), ffi.new("mltl_mismatch *")
     program.check(lib.mltl_load(monitor, arena, size, program.code, len(program.bytecode), block_rows))
-    if by_row:
-        snapshots = ffi.new("uint8_t[]", size * (sweep.steps + 1))
-        agreed = lib.mltl_exhaust_rows(monitor[0], size, snapshots, sweep, found)
-    else:
-        agreed = lib.mltl_exhaust_blocks(monitor[0], sweep, found)
+    snapshots = ffi.new("uint8_t[]", size * (sweep.steps + 1))
+    search = lib.mltl_exhaust_rows if by_row else lib.mltl_exhaust_blocks
+    agreed = search(monitor[0], size, snapshots, sweep, found)
     if memory[size:].strip(_RUBBISH):
         cause = "the core wrote past its arena"
     elif found.status != lib.MLTL_OK:

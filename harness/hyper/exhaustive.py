@@ -4,6 +4,7 @@ import random
 from functools import cache
 
 from mltlkit.common.formula import Formula
+from mltlkit.common.table import Table
 from mltlkit.harness.hyper.cases import Case, Suspect
 from mltlkit.harness.hyper.many_at_once import every_trace, first_departure
 from mltlkit.harness.hyper.plan import Exhaustive
@@ -18,7 +19,14 @@ from mltlkit.monitor_c.exhaust import exhaust
 _SECONDS_PER_TRACE = 1e-4  # a hundred times what a healthy core takes
 _GUESSES = 32
 
-_all_traces = cache(AllTraces)
+
+@cache
+def _all_traces(search: Exhaustive) -> AllTraces:
+    return AllTraces(search.space.atoms, search.steps, search.lead_in_cells)
+
+
+def _trace(search: Exhaustive, number: int, rows: int) -> Table:
+    return numbered_trace(search.space.atoms, number, rows, search.lead_in_cells)
 
 
 def first_failure(
@@ -41,23 +49,26 @@ def guess_traces(search: Exhaustive, formula: Formula, fault: Fault, *, finish: 
     guesses = []
     for guess in range(_GUESSES):
         rows = search.steps - guess // 2 % search.steps
-        table = numbered_trace(search.space.atoms, choose(search.traces), rows)
+        table = _trace(search, choose(search.traces), rows)
         guesses.append(Case((formula,), table, Settings(finish=finish, block_rows=rows if guess % 2 else 1)))
     return Suspect(str(fault), tuple(guesses))
 
 
 def _in_process(search: Exhaustive, formula: Formula) -> Suspect | None:
     atoms = search.space.atoms
-    truth = _all_traces(atoms, search.steps).truth(formula)
+    truth = _all_traces(search).truth(formula)
     text = Case((formula,), numbered_trace(atoms, 0, 1)).text
     try:
-        with cpu_limit(CASE_SECONDS + search.traces * _SECONDS_PER_TRACE), own_faults():
-            mismatch = exhaust(compile_text(text, Settings()), atoms, truth)
+        with (
+            cpu_limit(CASE_SECONDS + search.traces * (1 + search.lead_in / 8) * _SECONDS_PER_TRACE),
+            own_faults(),
+        ):
+            mismatch = exhaust(compile_text(text, Settings()), atoms, truth, search.lead_in_cells)
     except Fault as fault:
         return guess_traces(search, formula, fault)
     if mismatch is None:
         return None
-    table = numbered_trace(atoms, mismatch.trace, mismatch.rows)
+    table = _trace(search, mismatch.trace, mismatch.rows)
     case = Case((formula,), table, Settings(block_rows=mismatch.block_rows))
     return Suspect(mismatch.cause, tuple(case.endings(can_finish=True)))
 
@@ -69,7 +80,7 @@ def _many_at_once(
     assert isinstance(subject, Compiled)
     note(indices[0])
     formulas = tuple(search.space.formula(index) for index in indices)
-    traces = every_trace(atoms, search.steps)
+    traces = every_trace(atoms, search.steps, search.lead_in_cells)
     try:
         reports = subject.replay(Case(formulas, numbered_trace(atoms, 0, 1)), traces)
     except Fault as fault:
@@ -80,10 +91,10 @@ def _many_at_once(
                 return found
         suspect = guess_traces(search, formulas[0], fault)
         return indices[0], suspect._replace(unsupported=fault.kind is Kind.UNSUPPORTED)
-    truths = [_all_traces(atoms, search.steps).truth(formula) for formula in formulas]
+    truths = [_all_traces(search).truth(formula) for formula in formulas]
     if (departure := first_departure(traces, reports, truths)) is None:
         return None
-    table = numbered_trace(atoms, departure.trace, departure.rows)
+    table = _trace(search, departure.trace, departure.rows)
     # The fault may need the other formulas, with which this one shares its operands.
     cases = Case((formulas[departure.formula],), table), Case(formulas, table)
     endings = tuple(ending for case in cases for ending in case.endings(can_finish=True))
@@ -95,7 +106,7 @@ def _by_files(tools: ToolChoice, search: Exhaustive, formula: Formula) -> Suspec
     subject, atoms = subject_for(tools), search.space.atoms
     for rows in range(1, search.steps + 1):
         for number in range(1 << rows * len(atoms)):
-            for case in Case((formula,), numbered_trace(atoms, number, rows)).endings(subject.can_finish):
+            for case in Case((formula,), _trace(search, number, rows)).endings(subject.can_finish):
                 if fault := subject.judge(case):
                     return Suspect(str(fault), (case,))
     return None

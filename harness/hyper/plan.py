@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mltlkit.common.errors import Error
 from mltlkit.common.operators import Op
+from mltlkit.harness.hyper.lead_in import Cells, seeded_rows
 from mltlkit.harness.hyper.spaces import (
     CONNECTIVES,
     DepthSpace,
@@ -18,6 +19,8 @@ from mltlkit.harness.targets.choice import ToolChoice, prepare_target
 MAX_TRACE_BITS = 24
 _CASES_PER_TASK = 1 << 18
 _MOST_FORMULAS_PER_TASK = 64
+# Of a task with a lead-in, on a compiled target. They are all in memory at once.
+_MOST_REPLAYED_VERDICTS = 1 << 21
 
 
 class Scale(NamedTuple):
@@ -28,10 +31,13 @@ class Scale(NamedTuple):
     examples: int
     closing_examples: int  # of the random search that ends a run with no options
     examples_per_task: int
+    lead_in_rows: int = 1 << 26  # the most, over all the traces of a formula
 
 
 _IN_PROCESS = Scale(max_bound=3, trace_bits=16, examples=2000, closing_examples=300, examples_per_task=100)
-_COMPILED = Scale(max_bound=3, trace_bits=10, examples=100, closing_examples=20, examples_per_task=20)
+_COMPILED = Scale(
+    max_bound=3, trace_bits=10, examples=100, closing_examples=20, examples_per_task=20, lead_in_rows=1 << 22
+)
 _BY_FILES = Scale(max_bound=2, trace_bits=6, examples=100, closing_examples=20, examples_per_task=10)
 _MOST_DEFAULT_STEPS = 8
 
@@ -45,6 +51,7 @@ class SpaceOptions(NamedTuple):
     steps: int | None = None
     ops: str | None = None
     formula: str | None = None
+    lead_in: int | None = None
 
 
 class Exhaustive(NamedTuple):
@@ -54,6 +61,12 @@ class Exhaustive(NamedTuple):
     steps: int
     ops: tuple[str, ...]  # names in `Op`
     formula: str | None
+    lead_in: int = 0  # rows, before the `steps` that take every value
+    seed: int = 0  # of those rows
+
+    @property
+    def lead_in_cells(self) -> Cells:
+        return seeded_rows(self.lead_in, len(self.space.atoms), self.seed)
 
     @property
     def space(self) -> Space:
@@ -108,6 +121,10 @@ class Plan(NamedTuple):
         if self.exhaustive is None:
             return range(0)
         fitting = min(_CASES_PER_TASK // self.exhaustive.traces, _MOST_FORMULAS_PER_TASK)
+        if self.tools.compiled and self.exhaustive.lead_in:
+            fitting = min(
+                fitting, _MOST_REPLAYED_VERDICTS // (self.exhaustive.traces * self.exhaustive.lead_in)
+            )
         many_at_once = self.tools.built_in or self.tools.compiled
         return range(0, self.exhaustive.space.size, max(fitting, 1) if many_at_once else 1)
 
@@ -127,7 +144,7 @@ def make_plan(
 ) -> Plan:
     scale = _scale(tools)
     wants_space, wants_random = options != SpaceOptions(), random or examples is not None
-    exhaustive = _exhaustive(options, scale) if wants_space or not wants_random else None
+    exhaustive = _exhaustive(options, scale, seed) if wants_space or not wants_random else None
     if examples is None:
         examples = scale.examples if random else 0 if wants_space else scale.closing_examples
     foreign = prepare_target(tools).foreign
@@ -147,7 +164,7 @@ def _scale(tools: ToolChoice) -> Scale:
     return _IN_PROCESS if tools.built_in else _COMPILED if tools.compiled else _BY_FILES
 
 
-def _exhaustive(options: SpaceOptions, scale: Scale) -> Exhaustive:
+def _exhaustive(options: SpaceOptions, scale: Scale, seed: int) -> Exhaustive:
     if options.formula is not None and (options.depth, options.atoms) != (None, None):
         raise Error("--formula fixes the depth and the atoms; leave out --depth and --atoms")
     ops = CONNECTIVES if options.ops is None else parse_operators(options.ops)
@@ -158,6 +175,8 @@ def _exhaustive(options: SpaceOptions, scale: Scale) -> Exhaustive:
         steps=0,
         ops=tuple(op.name for op in ops),
         formula=options.formula,
+        lead_in=options.lead_in or 0,
+        seed=seed,
     )
     atoms = len(search.space.atoms)
     steps = options.steps or max(1, min(scale.trace_bits // atoms, _MOST_DEFAULT_STEPS))
@@ -166,7 +185,13 @@ def _exhaustive(options: SpaceOptions, scale: Scale) -> Exhaustive:
             f"{atoms} atoms on {steps} steps make 2^{atoms * steps} traces, and the limit is "
             f"2^{MAX_TRACE_BITS}; use fewer, or --random for long traces"
         )
-    return search._replace(steps=steps)
+    search = search._replace(steps=steps)
+    if search.traces * search.lead_in > (most := scale.lead_in_rows):
+        raise Error(
+            f"{search.traces:,} traces after a lead-in of {search.lead_in} make more than {most:,} rows, "
+            "which is the limit with these tools; use fewer --steps"
+        )
+    return search
 
 
 @cache

@@ -108,6 +108,7 @@ def _parameters(plan: Plan) -> dict[str, Any]:
         "skip_unsupported": plan.tools.skip_unsupported or None,
         **space,
         "ops": " ".join(space["ops"] or ()),
+        "lead_in": space["lead_in"] or None,  # likewise null unless it is used
         "examples": plan.examples,
         "seed": plan.seed,
         "shard": "/".join(map(str, plan.shard)),

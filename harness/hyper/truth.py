@@ -1,4 +1,7 @@
-"""What the z3 semantics says of a formula on every trace of every length up to some number of steps."""
+"""What the z3 semantics says of a formula on every trace of every length up to some number of steps.
+
+All the traces start with the same lead-in, which may be empty.
+"""
 
 from functools import cache, lru_cache
 
@@ -9,6 +12,7 @@ from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Op
 from mltlkit.common.table import Table
 from mltlkit.harness.hyper.circuits import Circuit, Plane
+from mltlkit.harness.hyper.lead_in import Cells
 from mltlkit.harness.hyper.spaces import Shape
 from mltlkit.harness.semantics.encoder import abstract_operand
 from mltlkit.harness.semantics.rules import apply_operator, decided
@@ -22,12 +26,12 @@ Level = list[Plane]
 
 
 class AllTraces:
-    def __init__(self, atoms: tuple[str, ...], steps: int) -> None:
+    def __init__(self, atoms: tuple[str, ...], steps: int, lead_in: Cells = ()) -> None:
         self.atoms = atoms
-        self._lengths = range(1, steps + 1)
-        formula_bytes = sum(
-            len(_GROUPS) * rows * (256 + (1 << rows * len(atoms)) // 8) for rows in self._lengths
-        )
+        self._lead_in = lead_in
+        self._lead_rows = len(lead_in) // len(atoms)
+        self._lengths = range(self._lead_rows + 1, self._lead_rows + steps + 1)
+        formula_bytes = sum(len(_GROUPS) * rows * (256 + self._count(rows) // 8) for rows in self._lengths)
         self._operand = lru_cache(maxsize=_CACHE_BYTES // formula_bytes)(self._levels)
 
     def truth(self, formula: Formula) -> list[Plane]:
@@ -35,31 +39,40 @@ class AllTraces:
         levels = zip(self._lengths, self._levels(formula), strict=True)
         return [np.concatenate(level).reshape(len(_GROUPS), rows, -1) for rows, level in levels]
 
+    def _count(self, rows: int) -> int:
+        """Of the traces of this length."""
+        return 1 << (rows - self._lead_rows) * len(self.atoms)
+
     def _levels(self, node: Formula) -> list[Level]:
         if not node.operands:
             return [self._leaf(node, rows) for rows in self._lengths]
         shape = Shape(node.op, node.lower, node.upper)
         operands = [self._operand(operand) for operand in node.operands]
         return [
-            _circuit(shape, rows)([plane for operand in operands for plane in operand[rows - 1]])
-            for rows in self._lengths
+            _circuit(shape, rows)([plane for operand in operands for plane in operand[level]])
+            for level, rows in enumerate(self._lengths)
         ]
 
     def _leaf(self, node: Formula, rows: int) -> Level:
-        traces = np.arange(max(1 << rows * len(self.atoms), 64), dtype=np.uint32)
+        traces = np.arange(max(self._count(rows), 64), dtype=np.uint32)
         true = []
         for step in range(rows):
             if node.op is Op.CONSTANT:
                 holds = np.full(len(traces), node.value)
+            elif (cell := step * len(self.atoms) + self.atoms.index(node.signal)) < len(self._lead_in):
+                holds = np.full(len(traces), self._lead_in[cell])
             else:
-                holds = traces & (1 << step * len(self.atoms) + self.atoms.index(node.signal)) != 0
+                holds = traces & (1 << cell - len(self._lead_in)) != 0
             true.append(np.packbits(holds, bitorder="little").view("<u8").astype(np.uint64))
         return [*true, *(~plane for plane in true), *true]
 
 
-def numbered_trace(atoms: tuple[str, ...], number: int, rows: int) -> Table:
-    cells = (number >> np.arange(rows * len(atoms)) & 1).astype(bool).reshape(rows, len(atoms))
-    return Table({name: cells[:, atom].copy() for atom, name in enumerate(atoms)}, np.arange(rows))
+def numbered_trace(atoms: tuple[str, ...], number: int, rows: int, lead_in: Cells = ()) -> Table:
+    """`rows` rows after the lead-in."""
+    cells = (
+        np.append(lead_in, number >> np.arange(rows * len(atoms)) & 1).astype(bool).reshape(-1, len(atoms))
+    )
+    return Table({name: cells[:, atom].copy() for atom, name in enumerate(atoms)}, np.arange(len(cells)))
 
 
 @cache

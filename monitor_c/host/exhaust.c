@@ -7,54 +7,58 @@
 enum { MOST_STEPS = 31 };
 enum plane_group { IS_TRUE, IS_FALSE, TRUE_WHEN_FINISHED };
 
-/* What the monitor has reported so far, a bit for each step. */
+/* What the monitor has reported so far. A log only grows, so its copies can share their values. */
 typedef struct verdict_log {
-    uint32_t decided;
-    uint32_t values;
+    bool *values;
+    uint32_t room;
     uint32_t count;
     bool garbled; /* another id, a gap, an overlap, or more steps than any trace here has */
 } verdict_log;
 
 static uint32_t low_bits(uint32_t count) { return (UINT32_C(1) << count) - 1; }
 
-static void record(verdict_log *log, uint32_t id, uint64_t first, uint64_t count, uint32_t values) {
-    if (id != 0 || first != log->count || count == 0 || count > MOST_STEPS - log->count) {
-        log->garbled = true;
-        return;
-    }
-    log->values |= (values & low_bits((uint32_t)count)) << log->count;
-    log->count += (uint32_t)count;
-    log->decided = low_bits(log->count);
-}
-
-static void record_run(void *context, uint32_t id, uint64_t last_step, bool value) {
-    verdict_log *log = context;
-    record(log, id, log->count, last_step + 1 - log->count, value ? UINT32_MAX : 0);
+static verdict_log empty_log(const mltl_sweep *sweep) {
+    return (verdict_log){sweep->values, sweep->lead_rows + sweep->steps, 0, false};
 }
 
 static void record_batch(void *context, const mltl_batch *batch) {
-    uint32_t constant = batch->value ? UINT32_MAX : 0;
-    record(context, batch->id, batch->first, batch->count, batch->bits ? (uint32_t)batch->bits[0] : constant);
+    verdict_log *log = context;
+    if (batch->id != 0 || batch->first != log->count || batch->count == 0 || batch->count > log->room - log->count) {
+        log->garbled = true;
+        return;
+    }
+    for (uint32_t i = 0; i < batch->count; i++)
+        log->values[log->count++] = batch->bits ? batch->bits[i / MLTL_WORD_BITS] >> i % MLTL_WORD_BITS & 1 : batch->value;
 }
 
-static uint32_t expected_steps(const mltl_sweep *sweep, uint32_t trace, uint32_t rows, enum plane_group group) {
-    size_t words = (((size_t)1 << (rows * sweep->atoms)) + 63) / 64;
-    const uint64_t *word = sweep->truth[rows - 1] + (size_t)group * rows * words + trace / 64;
-    uint32_t steps = 0;
-    for (uint32_t step = 0; step < rows; step++, word += words) {
-        steps |= (uint32_t)(*word >> (trace % 64) & 1) << step;
-    }
-    return steps;
+static void record_run(void *context, uint32_t id, uint64_t last_step, bool value) {
+    const verdict_log *log = context;
+    const mltl_batch batch = {log->count, last_step + 1 - log->count, NULL, id, value};
+    record_batch(context, &batch);
 }
 
 /* `open` is the log after the trace's last row, `finished` the log once it is declared over. */
 static bool agrees(const mltl_sweep *sweep, const mltl_mismatch *at, const verdict_log *open,
                    const verdict_log *finished) {
-    return at->status == MLTL_OK && !finished->garbled &&
-           open->values == expected_steps(sweep, at->trace, at->rows, IS_TRUE) &&
-           (open->decided & ~open->values) == expected_steps(sweep, at->trace, at->rows, IS_FALSE) &&
-           finished->count == at->rows &&
-           finished->values == expected_steps(sweep, at->trace, at->rows, TRUE_WHEN_FINISHED);
+    const uint32_t steps = sweep->lead_rows + at->rows;
+    if (at->status != MLTL_OK || finished->garbled || finished->count != steps) return false;
+    const size_t words = (((size_t)1 << (at->rows * sweep->atoms)) + 63) / 64, group = steps * words;
+    const uint64_t *word = sweep->truth[at->rows - 1] + at->trace / 64;
+    uint64_t differences = 0;
+    for (uint32_t step = 0; step < steps; step++, word += words) {
+        const uint64_t value = 0 - (uint64_t)finished->values[step], decided = 0 - (uint64_t)(step < open->count);
+        differences |= word[IS_TRUE * group] ^ (decided & value);
+        differences |= word[IS_FALSE * group] ^ (decided & ~value);
+        differences |= word[TRUE_WHEN_FINISHED * group] ^ value;
+    }
+    return !(differences >> at->trace % 64 & 1);
+}
+
+/* Some rows of the lead-in, numbered as a trace is. */
+static uint32_t lead_in_rows(const mltl_sweep *sweep, uint32_t first, uint32_t rows) {
+    uint32_t cells = 0;
+    for (uint32_t i = 0; i < rows * sweep->atoms; i++) cells |= (uint32_t)sweep->lead_in[first * sweep->atoms + i] << i;
+    return cells;
 }
 
 static mltl_status step_row(mltl_monitor *monitor, const mltl_sweep *sweep, uint32_t row, verdict_log *log) {
@@ -70,9 +74,13 @@ static mltl_status step_row(mltl_monitor *monitor, const mltl_sweep *sweep, uint
 bool mltl_exhaust_rows(mltl_monitor *monitor, size_t arena_bytes, uint8_t *snapshots, const mltl_sweep *sweep,
                        mltl_mismatch *mismatch) {
     const uint32_t last_row = low_bits(sweep->atoms);
-    verdict_log logs[MOST_STEPS + 1] = {{0, 0, 0, false}};
+    verdict_log logs[MOST_STEPS + 1] = {empty_log(sweep)};
     uint32_t trace = 0;
     uint32_t rows = 1;
+    for (uint32_t row = 0; row < sweep->lead_rows; row++) {
+        *mismatch = (mltl_mismatch){trace, rows, step_row(monitor, sweep, lead_in_rows(sweep, row, 1), &logs[0])};
+        if (mismatch->status != MLTL_OK) return false;
+    }
     memcpy(snapshots, monitor, arena_bytes);
     for (;;) {
         memcpy(monitor, snapshots + (rows - 1) * arena_bytes, arena_bytes);
@@ -96,19 +104,32 @@ bool mltl_exhaust_rows(mltl_monitor *monitor, size_t arena_bytes, uint8_t *snaps
     }
 }
 
-bool mltl_exhaust_blocks(mltl_monitor *monitor, const mltl_sweep *sweep, mltl_mismatch *mismatch) {
+static mltl_status feed_block(mltl_monitor *monitor, const mltl_sweep *sweep, uint32_t trace, uint32_t rows,
+                              verdict_log *log) {
+    for (uint32_t signal = 0; signal < sweep->signals; signal++) {
+        uint32_t cells = trace >> sweep->atom_of_signal[signal];
+        mltl_word column = 0;
+        for (uint32_t row = 0; row < rows; row++, cells >>= sweep->atoms) column |= (mltl_word)(cells & 1) << row;
+        *(mltl_word *)mltl_column(monitor, signal) = column;
+    }
+    return mltl_feed(monitor, rows, record_batch, log);
+}
+
+bool mltl_exhaust_blocks(mltl_monitor *monitor, size_t arena_bytes, uint8_t *snapshots, const mltl_sweep *sweep,
+                         mltl_mismatch *mismatch) {
+    verdict_log led_in = empty_log(sweep);
+    for (uint32_t row = 0, rows; row < sweep->lead_rows; row += rows) {
+        rows = sweep->lead_rows - row < sweep->steps ? sweep->lead_rows - row : sweep->steps;
+        const mltl_status status = feed_block(monitor, sweep, lead_in_rows(sweep, row, rows), rows, &led_in);
+        *mismatch = (mltl_mismatch){0, sweep->steps, status};
+        if (status != MLTL_OK) return false;
+    }
+    memcpy(snapshots, monitor, arena_bytes);
     for (uint32_t trace = 0; trace <= low_bits(sweep->steps * sweep->atoms); trace++) {
-        mltl_reset(monitor);
-        for (uint32_t signal = 0; signal < sweep->signals; signal++) {
-            uint32_t cells = trace >> sweep->atom_of_signal[signal];
-            mltl_word column = 0;
-            for (uint32_t step = 0; step < sweep->steps; step++, cells >>= sweep->atoms) {
-                column |= (mltl_word)(cells & 1) << step;
-            }
-            *(mltl_word *)mltl_column(monitor, signal) = column;
-        }
-        verdict_log open = {0, 0, 0, false};
-        mltl_status status = mltl_feed(monitor, sweep->steps, record_batch, &open);
+        if (sweep->lead_rows) memcpy(monitor, snapshots, arena_bytes);
+        else mltl_reset(monitor);
+        verdict_log open = led_in;
+        mltl_status status = feed_block(monitor, sweep, trace, sweep->steps, &open);
         verdict_log finished = open;
         if (status == MLTL_OK) status = mltl_feed_end(monitor, record_batch, &finished);
         *mismatch = (mltl_mismatch){trace, sweep->steps, status};

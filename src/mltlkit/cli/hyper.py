@@ -33,6 +33,7 @@ def _read_shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tu
     "mltlkit hyper",
     "mltlkit hyper --depth 2 --max-bound 1 --steps 6 --checkpoint depth2.json",
     "mltlkit hyper --formula 'G[0,2] (p -> q S[0,1] p)'",
+    "mltlkit hyper --lead-in 61 --steps 6",
     "mltlkit hyper --random --seed 7",
 )
 @click.option("--depth", type=click.IntRange(0, 20), metavar="N", help="Most nested operators.  [default: 1]")
@@ -49,6 +50,12 @@ def _read_shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tu
     metavar="N",
     help="Rows of every trace.  [default for 2 atoms: 8; 5 for a compiled monitor; 3 with outside tools]",
 )
+@click.option(
+    "--lead-in",
+    type=click.IntRange(0, 1024),
+    metavar="N",
+    help="Seeded rows that come before every trace's --steps.  [default: 0]",
+)
 @click.option("--ops", metavar="LIST", help="Only these operators, such as '!,&&,G,U'.  [default: all]")
 @click.option("--formula", metavar="TEXT", help="Check the variations of this formula instead of a depth.")
 @click.option("--random", is_flag=True, help="Search deep formulas, arithmetic and long traces at random.")
@@ -58,7 +65,14 @@ def _read_shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tu
     metavar="N",
     help="Size of the random search; implies --random.  [default: 2000; 100 with other tools]",
 )
-@click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="Of the random search.")
+@click.option(
+    "--seed",
+    type=int,
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="Of the random search and the lead-in.",
+)
 @tool_options
 @click.option("--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="[default: one for each core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
