@@ -1,18 +1,15 @@
 """The table of planted faults still fits the code. The experiment itself runs nightly."""
 
-import runpy
 from subprocess import CompletedProcess
 
 import pytest
+from faults.plant_faults import PlantedFault, found_failure, read_faults
 
 from mltlkit.common.errors import Error
-from support.places import ROOT
-
-SCRIPT = runpy.run_path(str(ROOT / "tests/faults/plant_faults.py"))
 
 
 def test_every_fault_has_its_one_place():
-    faults = SCRIPT["read_faults"]()
+    faults = read_faults()
     assert len({fault.name for fault in faults}) == len(faults) >= 30
     assert all(fault.old != fault.new for fault in faults)
 
@@ -20,10 +17,10 @@ def test_every_fault_has_its_one_place():
 @pytest.mark.parametrize("text", ["nothing", "old old"])
 def test_a_lost_or_ambiguous_place_is_an_error(text):
     with pytest.raises(Error, match="times"):
-        SCRIPT["PlantedFault"]("name", "file.c", "old", "new").planted_in(text)
+        PlantedFault("name", "file.c", "old", "new").planted_in(text)
 
 
 @pytest.mark.parametrize(("status", "reported_failure"), [(1, False), (2, False), (-11, True), (0, True)])
 def test_a_broken_test_command_catches_nothing(status, reported_failure):
     with pytest.raises(Error, match="exited with status"):
-        SCRIPT["_verdict"](CompletedProcess(["r2u2test"], status, "", ""), reported_failure)
+        found_failure(CompletedProcess(["r2u2test"], status, "", ""), reported_failure)

@@ -6,6 +6,25 @@ import numpy as np
 
 from mltlkit.common.verdicts import Run
 
+SANITIZERS = ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DMLTL_ASSERTIONS")
+
+
+def driver_arguments(root, word_bits):
+    """What a C compiler needs to build the driver from a checkout."""
+    return [
+        *("-std=c99", "-Wall", "-Wextra", "-Werror", "-ffp-contract=off"),
+        *(f"-DMLTL_WITH_{name}" for name in ("SQRT", "POW", "FMOD", "TRIG", "EXP")),
+        f"-DMLTL_WORD_BITS={word_bits}",
+        f"-DMLTL_COMPARE_BITS={int(word_bits == 32)}",  # as on a processor without doubles
+        f"-I{root}/monitor_c/include",
+        f"-I{root}/monitor_c/host",
+        root / "tests/core/driver.c",
+        *root.glob("monitor_c/core/*.c"),
+        *root.glob("monitor_c/host/vector/*.c"),
+        root / "monitor_c/host/queue.c",
+        "-lm",
+    ]
+
 
 class Refused(Exception):
     """Holds an mltl_status."""

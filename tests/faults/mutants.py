@@ -1,0 +1,94 @@
+"""What a mutant is, which code gets them, and the seeded choice among them."""
+
+import hashlib
+from collections import Counter
+from typing import NamedTuple
+
+from faults.c_edits import c_edits, verilog_edits
+from faults.python_edits import python_edits
+
+
+class Part(NamedTuple):
+    count: int  # of mutants
+    sources: tuple[str, ...]
+    tests: tuple[str, ...]  # that may kill them
+
+
+_SUITES = "tests/suites/test_cases.py"
+_CORE_TESTS = (_SUITES, "tests/core", "tests/host", "tests/project/test_released_formats.py")
+_BACKENDS = "compiler/backends"
+PARTS = {
+    "core": Part(100, ("monitor_c/core/*.[ch]",), _CORE_TESTS),
+    "vector": Part(25, ("monitor_c/host/vector/*.c",), _CORE_TESTS),
+    "bytecode": Part(
+        20,
+        (f"{_BACKENDS}/bytecode/*.py",),
+        (*_CORE_TESTS, "tests/backend", "tests/firmware/test_export.py"),
+    ),
+    "r2u2": Part(
+        30,
+        (f"{_BACKENDS}/r2u2/*.py",),
+        (_SUITES, "tests/r2u2_format/test_reader.py", "tests/r2u2_format/test_writer.py",
+         "tests/r2u2_format/test_on_r2u2.py"),
+    ),
+    "static_c": Part(
+        35,
+        (f"{_BACKENDS}/static_c/*.py", f"{_BACKENDS}/static_c/assets/*.h"),
+        ("tests/firmware/test_static_verdicts.py", "tests/firmware/test_static_export.py"),
+    ),
+    "verilog": Part(
+        30,
+        (f"{_BACKENDS}/verilog/*.py", f"{_BACKENDS}/verilog/assets/library/*.v"),
+        ("tests/verilog",),
+    ),
+}  # fmt: skip
+# These files only estimate a step's cost. Tests hold that to a range, which a small edit stays inside.
+_ESTIMATES = "work.py"
+
+
+class Mutant(NamedTuple):
+    part: str
+    file: str
+    name: str  # its function and both texts, so it stays the same when lines move
+    start: int
+    stop: int
+    text: str  # in place of the characters from `start` to before `stop`
+
+    @property
+    def key(self):
+        return f"{self.file}: {self.name}"
+
+
+def mutants_in(part, file, text):
+    if file.endswith(".py"):
+        edits = python_edits(text, in_strings=part in ("static_c", "verilog"))
+    else:
+        edits = verilog_edits(text) if file.endswith(".v") else c_edits(text)
+    seen = Counter()
+    for function, start, stop, new in edits:
+        name = " ".join(f"{function}: {text[start:stop]} => {new}".split())
+        seen[name] += 1
+        yield Mutant(part, file, name + f" #{seen[name]}" * (seen[name] > 1), start, stop, new)
+
+
+def every_mutant(root, part):
+    paths = sorted(path for pattern in PARTS[part].sources for path in root.glob(pattern))
+    return [
+        mutant
+        for path in paths
+        if path.name != _ESTIMATES
+        for mutant in mutants_in(part, path.relative_to(root).as_posix(), path.read_text(encoding="utf-8"))
+    ]
+
+
+def chosen(mutants, seed, count):
+    """By a hash of each, so that an edit to one function changes the choice in no other. None overlap."""
+    taken = []
+    for mutant in sorted(mutants, key=lambda each: hashlib.sha256(f"{seed} {each.key}".encode()).digest()):
+        if len(taken) == count:
+            break
+        if not any(
+            it.file == mutant.file and it.start < mutant.stop and mutant.start < it.stop for it in taken
+        ):
+            taken.append(mutant)
+    return taken
