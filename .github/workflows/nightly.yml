@@ -59,8 +59,52 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: pip install . setuptools
-      - run: python tests/faults/plant_faults.py --backend ${{ matrix.backend }} | tee -a "$GITHUB_STEP_SUMMARY"
+      - run: pip install ".[test]" setuptools
+      - run: python -m faults.plant_faults --backend ${{ matrix.backend }} | tee -a "$GITHUB_STEP_SUMMARY"
+        env:
+          PYTHONPATH: tests
+
+  lead-in:
+    name: lead-in, ${{ matrix.tools }}, ${{ matrix.word-bits }}-bit words
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        tools: [--backend=bytecode, --backend=static, --monitor=verilog]
+        word-bits: [64]
+        include:
+          - tools: --backend=bytecode
+            word-bits: 32
+    env:
+      TOOLS: ${{ matrix.tools }}
+      SEED: ${{ inputs.seed || github.run_number }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: sudo apt-get update && sudo apt-get install --yes iverilog verilator
+      - run: CFLAGS=-DMLTL_WORD_BITS=${{ matrix.word-bits }} pip install .
+      - name: All of depth 1, across steps 32 and 64
+        run: |
+          for rows in 30 62; do
+            mltlkit hyper "$TOOLS" --depth 1 --steps 5 --lead-in "$rows" --seed "$SEED"
+          done
+      # Every ring wraps at a multiple of 32 steps. These windows give rings and delay lines of up to 256.
+      - name: Wide windows, across each ring's wrap
+        run: |
+          for rows in 30 62 94 126 158 190 222 254; do
+            for formula in 'p xor F[20,40] q' 'q xor (p U[0,90] q)' 'p S[64,70] F[0,2] q' 'p && F[150,150] q' 'p xor F[220,220] q'; do
+              mltlkit hyper "$TOOLS" --formula "$formula" --max-bound 0 --steps 4 --lead-in "$rows" --seed "$SEED"
+            done
+          done
+      - uses: actions/upload-artifact@v6
+        if: failure() || cancelled()
+        with:
+          name: lead-in-counterexamples-${{ strategy.job-index }}
+          path: results/hyper
+          if-no-files-found: ignore
 
   static:
     name: static back end on ${{ matrix.monitor }}

@@ -23,7 +23,8 @@ _NO_CODE = re.compile(
     r"|MLTL_ASSERT\([^;]*;|\bcase [^:]*:",
     re.DOTALL | re.MULTILINE,
 )
-_FUNCTION = re.compile(r"^\w[^\n(;=]*?(\w+)\([^;{]*\)\s*\{", re.MULTILINE)
+# Or a macro whose body is a block.
+_FUNCTION = re.compile(r"^(?=[\w#])[^\n(;=]*?(\w+)\([^;{#]*\)\s*\{", re.MULTILINE)
 _BOUNDARIES = {";", ",", "{", "}", ":", "return", "else", "do"}
 _CONTROL = {"if", "while", "for", "switch"}
 

@@ -11,19 +11,26 @@ from faults.python_edits import python_edits
 class Part(NamedTuple):
     count: int  # of mutants
     sources: tuple[str, ...]
-    tests: tuple[str, ...]  # that may kill them
+    tests: tuple[str, ...]  # that may kill them, as arguments of pytest
 
 
 _SUITES = "tests/suites/test_cases.py"
-_CORE_TESTS = (_SUITES, "tests/core", "tests/host", "tests/project/test_released_formats.py")
+CORE_TESTS = (
+    _SUITES,
+    "tests/core",
+    "tests/host",
+    # These build the core anew for each test.
+    "--ignore=tests/core/test_builds.py",
+    "--ignore=tests/host/test_r2u2.py",
+)
 _BACKENDS = "compiler/backends"
 PARTS = {
-    "core": Part(100, ("monitor_c/core/*.[ch]",), _CORE_TESTS),
-    "vector": Part(25, ("monitor_c/host/vector/*.c",), _CORE_TESTS),
+    "core": Part(100, ("monitor_c/core/*.[ch]",), CORE_TESTS),
+    "vector": Part(25, ("monitor_c/host/vector/*.c",), CORE_TESTS),
     "bytecode": Part(
         20,
         (f"{_BACKENDS}/bytecode/*.py",),
-        (*_CORE_TESTS, "tests/backend", "tests/firmware/test_export.py"),
+        (*CORE_TESTS, "tests/backend", "tests/firmware/test_export.py"),
     ),
     "r2u2": Part(
         30,

@@ -3,11 +3,9 @@
 Exits 1 if a mutant survives with no reason in survivors.toml, and 2 if the experiment itself is broken.
 """
 
-import json
 import math
 import subprocess
 import sys
-import tomllib
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +14,7 @@ import click
 
 from faults import switches
 from faults.mutants import PARTS, chosen, every_mutant
+from faults.reasons import read_reasons
 from faults.tree import ROOT, Tree, broken
 from faults.trials import Record
 from mltlkit.cli.shared import EXIT_FINDING, define_command
@@ -23,11 +22,6 @@ from mltlkit.common.errors import Error
 from support.driver import SANITIZERS
 
 REASONS = Path(__file__).with_name("survivors.toml")
-
-
-def read_reasons():
-    files = tomllib.loads(REASONS.read_text(encoding="utf-8"))
-    return {f"{file}: {name}": reason for file, names in files.items() for name, reason in names.items()}
 
 
 def _compiles(mutant):
@@ -48,7 +42,7 @@ def _draw(parts, seed, sample):
 
 def _report(record, parts):
     """Prints Markdown, and gives the number of survivors that have no reason."""
-    reasons = read_reasons()
+    reasons = read_reasons(REASONS)
     click.echo("| part | mutants | killed | survive |\n|---|---|---|---|")
     for part in (*parts, "all"):
         keys = [
@@ -63,7 +57,7 @@ def _report(record, parts):
         click.echo(f"- `{key}`: {reason}")
     possible = {mutant.key for part in PARTS for mutant in every_mutant(ROOT, part)}
     for key in sorted(reasons.keys() - possible):
-        click.echo(f"- {REASONS.name} can drop {json.dumps(key)}, whose code is gone")
+        click.echo(f"- {REASONS.name} can drop `{key}`, whose code is gone")
     return len(set(survivors) - reasons.keys())
 
 

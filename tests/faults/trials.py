@@ -75,14 +75,25 @@ class Trials:
     def _try(self, number, mutant, items):
         withstood = self._record.withstood.setdefault(mutant.key, [])
         waiting = [items[name] for name in self._best_first(number, mutant, items, set(withstood))]
+        killer = None
         with self._switches.turned_on(number, mutant), closing(self._outcomes(waiting)) as outcomes:
             for item, (passed, *_) in outcomes:
                 if not passed:
-                    self._record.killers[mutant.key] = item.nodeid
-                    del self._record.withstood[mutant.key]
+                    killer = item
                     break
                 withstood.append(item.nodeid)
+        if killer:
+            self._require_sound(killer)
+            self._record.killers[mutant.key] = killer.nodeid
+            del self._record.withstood[mutant.key]
         self._record.save()
+
+    def _require_sound(self, killer):
+        """A test that fails on its own, or under its time limit, would seem to kill every mutant."""
+        if killer.nodeid not in self._record.killers.values():
+            ((_, (passed, *_)),) = self._outcomes([killer])
+            if not passed:
+                raise Error(f"{killer.nodeid} now fails with no mutant")
 
     def _best_first(self, number, mutant, names, withstood):
         """Each further case of one test function counts as dearer, so that unlike tests come early."""
