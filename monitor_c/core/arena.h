@@ -34,6 +34,7 @@ struct mltl_monitor {
     uint32_t registers_at[MLTL_REGISTER_FILES];
     uint32_t scratch_at;
     uint32_t halt; /* the status that refuses further rows, or MLTL_OK */
+    bool takes_spans; /* false if the bytecode has a moving window */
 };
 
 #define MLTL_WINDOW_HEAD_BYTES 32u

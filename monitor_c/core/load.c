@@ -72,6 +72,7 @@ mltl_status mltl_load(mltl_monitor **monitor, void *arena, size_t arena_bytes, c
 
     mltl_monitor *loaded = arena;
     *loaded = layout;
+    loaded->takes_spans = !MLTL_HAS_WINDOWS || mltl_takes_spans(code);
     uint32_t ring_at = layout.scratch_at + MLTL_SCRATCH_BUFFERS * mltl_register_bytes(&layout, MLTL_BOOL);
     for (uint32_t i = 0; i < mltl_field(code, MLTL_STREAMS); i++) {
         mltl_stream *stream = mltl_streams(loaded) + i;
