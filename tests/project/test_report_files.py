@@ -52,12 +52,35 @@ def test_a_report_replaces_an_empty_file_and_its_own_kind_only(option):
         "spec.c2po f1.csv --jobs 0",
         "spec.c2po f1.csv --oops",
         "spec.c2po - -",
+        "spec.c2po f1.csv --time-unit ms",
     ],
 )
 def test_a_run_that_fails_leaves_no_earlier_report(option, arguments):
     assert mltlkit("check", "spec.c2po", "f1.csv", option, "out").exit_code == 0
     assert mltlkit("check", *arguments.split(), option, "out").exit_code == 2
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("before", ["check --oops", "--oops check", "check --time-unit ms"])
+def test_a_refused_command_leaves_no_earlier_run_pages(before):
+    arguments = "spec.c2po", "f1.csv", write_trace("bad.csv", p="0"), "--html", "out.html"
+    mltlkit("check", *arguments)
+    assert os.listdir("out_runs") == ["2-bad.html"]
+    assert mltlkit(*before.split(), *arguments).exit_code == 2
+    assert list(Path().glob("out*")) == []
+
+
+def test_a_closed_standard_output_leaves_no_earlier_report():
+    mltlkit("check", "spec.c2po", "f1.csv", "--junit", "out")
+    done = subprocess.run(f"{SCRIPTS}/mltlkit check spec.c2po f1.csv --junit out >&-", shell=True)
+    assert (done.returncode, Path("out").exists()) == (2, False)
+
+
+@each_report
+def test_a_missing_folder_is_found_before_any_trace_is_checked(option):
+    result = mltlkit("check", "spec.c2po", "f1.csv", write_trace("bad.csv", p="0"), option, "absent/out")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr == "absent/out: cannot write: there is no folder absent\n"
 
 
 def test_asking_for_help_keeps_the_report():

@@ -12,7 +12,7 @@ from mltlkit.analysis.check.plan import Plan, plan_program, plan_specification, 
 from mltlkit.analysis.check.results import Refusal, Result, Settings
 from mltlkit.api.loading import is_source, load_program
 from mltlkit.cli.check_output import Output
-from mltlkit.cli.check_pages import Pages, remove_stale_runs
+from mltlkit.cli.check_pages import Pages
 from mltlkit.cli.report_files import JUNIT, PAGE, ReportFile, ReportPath, prepare_reports
 from mltlkit.cli.shared import (
     EXIT_BAD_INPUT,
@@ -122,8 +122,8 @@ def command(
     Exits with 1 if a requirement is violated or --fail-on applies, and with 2 if an input cannot be read.
     """
     prepare_reports({"--junit": junit, "--html": html}, [spec, *traces, options.map])
-    if html:
-        remove_stale_runs(html)
+    for report in filter(None, (junit, html)):
+        report.require_folder()
     _refuse_conflicts(traces, jobs, scheduler)
     plan = _plan(spec, options)
     for option, given in ("--margins", margins), ("--fail-on vacuous", Kind.VACUOUS in fail_on):

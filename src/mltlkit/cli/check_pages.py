@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from threading import Lock
 
 import click
 
 from mltlkit.analysis.check.plan import Plan
 from mltlkit.analysis.check.results import Refusal, Result, Settings
-from mltlkit.cli.report_files import PAGE, ReportFile
+from mltlkit.cli.report_files import RUN_PAGE, ReportFile
 from mltlkit.common.files import write_tree
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.readers.opening import open_source
@@ -18,28 +17,7 @@ from mltlkit.readers.source import TraceSource
 from mltlkit.report.concerns import Judged, Kind, judge
 from mltlkit.report.summary import Summary
 
-_RUN_PAGE = re.compile(r"\d+-[\w.-]*\.html")
 _LONGEST_NAME = 60
-
-
-def _runs_folder(page: ReportFile) -> str:
-    return f"{os.path.splitext(page.path)[0]}_runs"
-
-
-def remove_stale_runs(page: ReportFile) -> None:
-    """Whatever else the folder holds stays."""
-    folder = _runs_folder(page)
-    if os.path.isdir(folder):
-        pages = [
-            ReportFile(os.path.join(folder, name), PAGE)
-            for name in os.listdir(folder)
-            if _RUN_PAGE.fullmatch(name)
-        ]
-        for each in pages:
-            each.remove_stale()
-        if pages:
-            with suppress(OSError):  # it is not empty
-                os.rmdir(folder)
 
 
 class Pages:
@@ -57,7 +35,7 @@ class Pages:
         from mltlkit.report.campaign import CampaignPage
 
         self._page, self._plan, self._settings, self._options = page, plan, settings, options
-        self._folder, self._fail_on = _runs_folder(page), fail_on
+        self._folder, self._fail_on = page.runs_folder, fail_on
         digits = len(str(len(traces)))
         self._files = {
             trace: f"{number:0{digits}}-{_stem(trace)}.html" for number, trace in enumerate(traces, 1)
@@ -107,9 +85,9 @@ class Pages:
                 "--html needs a plain file for many traces, as the runs' pages go beside it"
             )
         paths = (os.path.join(self._folder, name) for name in self._files.values())
-        taken = [path for path in paths if ReportFile(path, PAGE).holds_other_data()]
+        taken = [path for path in paths if ReportFile(path, RUN_PAGE).holds_other_data()]
         for path in [self._folder] if os.path.isfile(self._folder) else taken:
-            raise click.UsageError(f"--html would overwrite {path}, which is not {PAGE.name}")
+            raise click.UsageError(f"--html would overwrite {path}, which is not {RUN_PAGE.name}")
 
 
 def _stem(trace: str) -> str:

@@ -47,7 +47,13 @@ class Command(click.Command):
         with _reporting(ctx), warnings.catch_warnings():
             warnings.simplefilter("default", CompileWarning)
             warnings.showwarning = partial(_show_warning, warnings.showwarning)
-            super().invoke(ctx)
+            try:
+                super().invoke(ctx)
+            except Error:
+                from mltlkit.cli.report_files import remove_unreached_reports
+
+                remove_unreached_reports(ctx)
+                raise
 
 
 def _show_warning(usual: Callable[..., None], message: Warning | str, *rest: Any, **keywords: Any) -> None:
