@@ -108,6 +108,20 @@ def test_fail_on(case, fail_on):
     )
 
 
+def test_a_warning_about_the_spec_is_printed_once_and_reaches_every_report():
+    traces = write_trace("a.csv", x=["0.00001"]), write_trace("b.csv", x="1")
+    arguments = "check", write_spec("x >= 0.000018;"), *traces
+    result = mltlkit(*arguments, "--json", "--html", "page.html")
+    warning = result.stderr.splitlines()[0]
+    assert (result.exit_code, result.stderr.count("'EPSILON 0;'")) == (0, 1)
+    assert [json.loads(line)["warnings"] for line in result.stdout.splitlines()] == [[warning]] * 2
+    assert Path("page.html").read_text().count("'EPSILON 0;'") == 1
+    assert "with warnings" not in mltlkit(*arguments, "--summary").stdout
+    assert mltlkit(*arguments, "--fail-on", "warning", "--junit", "out.xml").exit_code == 1
+    assert failures("out.xml") == [("the trace draws no warning", "warning")] * 2
+    assert mltlkit(*arguments, "--fail-on", "warning", "--float-epsilon", "0", "--json").stderr == ""
+
+
 def test_a_crashed_run_fails_its_campaign():
     spec, *_ = write_campaign()
     result = mltlkit("check", spec, "calm.csv", "crashed.csv", "--fail-on", "empty", "--junit", "out.xml")

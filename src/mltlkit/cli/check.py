@@ -21,6 +21,7 @@ from mltlkit.cli.shared import (
     finish_option,
     reading_options,
     spec_options,
+    spec_warnings,
 )
 from mltlkit.common.errors import Error
 from mltlkit.common.spec_options import SpecOptions
@@ -125,7 +126,7 @@ def command(
     for report in filter(None, (junit, html)):
         report.require_folder()
     _refuse_conflicts(traces, jobs, scheduler)
-    plan = _plan(spec, options)
+    plan = _plan(spec, options)._replace(warnings=tuple(spec_warnings()))
     for option, given in ("--margins", margins), ("--fail-on vacuous", Kind.VACUOUS in fail_on):
         if given and plan.specification is None:
             raise Error(f"{spec}: error: {option} needs the specification's text, a .c2po or .mltl file")

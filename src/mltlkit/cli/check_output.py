@@ -45,7 +45,7 @@ class Output:
             click.echo(result_text(result, judged.failed_on, margins=self._margins) + "\n" * self._many)
         if isinstance(result, Refusal):
             click.echo(result.message, err=True)
-        for concern in () if self._summarised else judged.concerns:
+        for concern in () if self._summarised else judged.own_concerns:
             click.echo(concern.text, err=True)
         if self._junit:
             from mltlkit.report.check_junit import result_cases

@@ -46,7 +46,7 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         with _reporting(ctx), warnings.catch_warnings():
             warnings.simplefilter("default", CompileWarning)
-            warnings.showwarning = partial(_show_warning, warnings.showwarning)
+            warnings.showwarning = partial(_show_warning, warnings.showwarning, spec_warnings())
             try:
                 super().invoke(ctx)
             except Error:
@@ -56,12 +56,21 @@ class Command(click.Command):
                 raise
 
 
-def _show_warning(usual: Callable[..., None], message: Warning | str, *rest: Any, **keywords: Any) -> None:
+def _show_warning(
+    usual: Callable[..., None], printed: list[str], message: Warning | str, *rest: Any, **keywords: Any
+) -> None:
     """A warning about a spec names its own place, so Python's is left out."""
     if isinstance(message, CompileWarning):
         click.echo(str(message), err=True)
+        printed.append(str(message).partition("\n")[0])
     else:
         usual(message, *rest, **keywords)
+
+
+def spec_warnings() -> list[str]:
+    """Those that this command has printed so far, without their excerpts of the spec."""
+    printed: list[str] = click.get_current_context().meta.setdefault("mltlkit.spec_warnings", [])
+    return printed
 
 
 @contextmanager

@@ -27,17 +27,17 @@ class CampaignPage:
 
     def add(self, judged: Judged, page: str | None) -> None:
         """`page` is the path of the run's own page from this one, with `/` between its parts."""
-        result = judged.result
+        result, concerns = judged.result, judged.own_concerns
         run: dict[str, Any] = {
             "name": printable(result.trace),
             "failing": judged.fails,
             "page": page and quote(page, errors="surrogateescape"),
-            "warnings": [concern.text for concern in judged.concerns[:_MOST_WARNINGS]],
+            "warnings": [concern.text for concern in concerns[:_MOST_WARNINGS]],
         }
         # The cells show the other kinds.
-        run["warned"] = any(concern.kind is Kind.WARNING for concern in judged.concerns)
-        if len(judged.concerns) > _MOST_WARNINGS:
-            run["warnings"].append(f"and {len(judged.concerns) - _MOST_WARNINGS:,} more")
+        run["warned"] = any(concern.kind is Kind.WARNING for concern in concerns)
+        if len(concerns) > _MOST_WARNINGS:
+            run["warnings"].append(f"and {len(concerns) - _MOST_WARNINGS:,} more")
         if isinstance(result, Refusal):
             run |= {"violated": 0, "error": printable(result.message)}
         else:
@@ -57,7 +57,7 @@ class CampaignPage:
         data = {
             "totals": totals_text(summary),
             "spec": printable(self._plan.program.origin),
-            "notes": notes(summary),
+            "notes": [*map(printable, self._plan.warnings), *notes(summary)],
             "hasMargins": self._plan.specification is not None,
             "causes": list(self._causes),
             "requirements": [

@@ -24,6 +24,7 @@ class Kind(StrEnum):
 class Concern(NamedTuple):
     kind: Kind
     text: str
+    of_spec: bool = False  # it bears on every trace alike, so people are told once
 
     def fails(self, fail_on: Collection[Kind]) -> bool:
         return self.kind in fail_on or Kind.WARNING in fail_on
@@ -32,6 +33,8 @@ class Concern(NamedTuple):
 def trace_concerns(result: Result) -> Iterator[Concern]:
     """Each is a whole message."""
     start = f"{printable(result.trace)}: warning:"
+    for warning in result.spec_warnings:
+        yield Concern(Kind.WARNING, printable(warning), of_spec=True)
     for warning in filter(None, (*result.reader_warnings, result.division_warning)):
         yield Concern(Kind.WARNING, printable(warning))
     for signal, steps, first in result.nans:
@@ -74,6 +77,10 @@ class Judged(NamedTuple):
     failed_on: list[Kind]  # the kinds of those that --fail-on covers
 
     @property
+    def own_concerns(self) -> list[Concern]:
+        return [concern for concern in self.concerns if not concern.of_spec]
+
+    @property
     def fails(self) -> bool:
         return isinstance(self.result, Refusal) or bool(self.failed_on or self.result.violated)
 
@@ -85,7 +92,8 @@ def judge(result: Result | Refusal, fail_on: Collection[Kind]) -> Judged:
     concerns = list(trace_concerns(result))
     for finding in result.findings:
         concerns += (
-            Concern(kind, f"{start} {finding.item.name}: {text}") for kind, text in finding_concerns(finding)
+            Concern(each.kind, f"{start} {finding.item.name}: {each.text}")
+            for each in finding_concerns(finding)
         )
     failed = {concern.kind for concern in concerns if concern.fails(fail_on)}
     return Judged(result, concerns, [kind for kind in Kind if kind in failed])

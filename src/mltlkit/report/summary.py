@@ -66,7 +66,7 @@ class Summary:
         self.violated += bool(result.violated)
         if judged.failed_on:
             self.failed.add(result.trace)
-        for kind in {concern.kind for concern in judged.concerns}:
+        for kind in {concern.kind for concern in judged.own_concerns}:
             self.warned[kind].add(result.trace)
         for standing, finding in zip(self.standings, result.findings, strict=True):
             if finding.tally.false:

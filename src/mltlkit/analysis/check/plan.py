@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     ids: int  # how many of the program's ids are the user's own
     specification: Specification | None = None  # None for bytecode
     ignored: frozenset[str] = frozenset()  # inputs that no item is known to read
+    warnings: tuple[str, ...] = ()  # from compiling the specification
 
 
 def plan_specification(specification: Specification, origin: str) -> Plan:

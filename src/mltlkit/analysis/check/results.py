@@ -52,6 +52,7 @@ class Result(NamedTuple):
     reader_warnings: Sequence[str] = ()
     margins: Mapping[int, "Margin"] = {}  # on request, by id
     clock: "Clock | None" = None  # if the steps were sampled from a log
+    spec_warnings: Sequence[str] = ()
 
     @property
     def violated(self) -> list[Finding]:
@@ -102,6 +103,7 @@ def check_trace(
         tuple(trace.warnings),
         margins,
         trace.clock,
+        plan.warnings,
     )
 
 
