@@ -225,3 +225,11 @@ def test_a_division_by_zero_is_pointed_out():
 def test_the_depth_of_a_term_in_a_chain_costs_nothing():
     text = outline("p && q && q && q && !q && r", p="0", q="1", r="0")
     assert text.splitlines()[1:] == ["  false at step 0: p"]
+
+
+def test_holding_on_nans_draws_a_warning():
+    arguments = "explain", write_spec("low: !(x > 1.0); on: p;"), write_trace("t.csv", x=["0", "nan"], p="11")
+    result = mltlkit(*arguments)
+    assert result.stdout.startswith("Every requirement holds")
+    assert result.stderr.startswith("t.csv: warning: x is NaN on 1 step, first at step 1;")
+    assert mltlkit(*arguments, "-r", "on").stderr == ""

@@ -50,9 +50,11 @@ def command(
     from mltlkit.analysis.explain.question import earliest_question, find_requirement, question_at
     from mltlkit.analysis.explain.tree import Explainer
     from mltlkit.analysis.solving.naming import obligations
+    from mltlkit.common.formula import walk
     from mltlkit.compiler.frontend.reader import read_specification
     from mltlkit.monitor_c.tallies import run_tallies
     from mltlkit.readers.opening import open_source, trace_name
+    from mltlkit.report.concerns import nan_warning
     from mltlkit.report.explain import explanation_text
     from mltlkit.report.wording import counted
 
@@ -77,14 +79,16 @@ def command(
             raise Error(f"{trace_name(trace)}: error: the time {time!r} {error}") from None
     if step is not None and step >= table.steps:
         raise Error(f"{trace_name(trace)}: error: there is no step {step}; the last is {table.steps - 1}")
-    outcome = run_tallies(program, table, finish=finish, name=trace_name(trace), tails=True)
-    if outcome.warning:
-        click.echo(outcome.warning, err=True)
+    outcome = run_tallies(program, table, finish=finish, name=trace_name(trace), tails=True, nans=True)
+    tell_warnings([outcome.warning])
     if step is None:
         question = earliest_question(candidates, outcome)
     else:
         question = question_at(program, candidates, table, step, finish)
     if question is None:
+        # An explanation shows a NaN that it rests on; a bare "holds" would hide it.
+        read = {node.signal for node in walk(each.formula for each in candidates)}
+        tell_warnings(nan_warning(trace_name(trace), each) for each in outcome.nans if each.signal in read)
         subject = "Every requirement" if label is None else label
         click.echo(f"{subject} holds on the trace's {counted(table.steps, 'step')}. --step N shows why.")
         return

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mltlkit.analysis.check.results import Finding, Refusal, Result
+from mltlkit.monitor_c.nans import NanCount
 from mltlkit.report.wording import counted, node_text, printable
 
 _SUSPECT_PERCENT = 90
@@ -30,21 +31,24 @@ class Concern(NamedTuple):
         return self.kind in fail_on or Kind.WARNING in fail_on
 
 
+def nan_warning(trace: str, count: NanCount) -> str:
+    return (
+        f"{printable(trace)}: warning: {count.signal} is NaN on {counted(count.steps, 'step')}, "
+        f"first at step {count.first}; NaN makes every comparison false, except !="
+    )
+
+
 def trace_concerns(result: Result) -> Iterator[Concern]:
     """Each is a whole message."""
-    start = f"{printable(result.trace)}: warning:"
     for warning in result.spec_warnings:
         yield Concern(Kind.WARNING, printable(warning), of_spec=True)
     for warning in filter(None, (*result.reader_warnings, result.division_warning)):
         yield Concern(Kind.WARNING, printable(warning))
-    for signal, steps, first in result.nans:
-        yield Concern(
-            Kind.WARNING,
-            f"{start} {signal} is NaN on {counted(steps, 'step')}, first at step {first}; "
-            "NaN makes every comparison false, except !=",
-        )
+    for count in result.nans:
+        yield Concern(Kind.WARNING, nan_warning(result.trace, count))
     if not result.rows:
-        yield Concern(Kind.EMPTY, f"{start} the trace has no rows, so nothing was checked")
+        text = f"{printable(result.trace)}: warning: the trace has no rows, so nothing was checked"
+        yield Concern(Kind.EMPTY, text)
 
 
 def finding_concerns(finding: Finding) -> Iterator[Concern]:
