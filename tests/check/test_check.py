@@ -276,3 +276,11 @@ def test_nan_is_warned_of(kind):
 def test_nans_are_counted_across_blocks():
     trace = write_trace("t.csv", x=["0"] * 20_000 + ["nan", "0"] * 20_000)
     assert "on 20,000 steps, first at step 20000" in mltlkit("check", write_spec("x != 1.0;"), trace).stderr
+
+
+def test_columns_line_up_beside_wide_and_combining_characters():
+    spec = write_spec('"高度": p; "e\u0301te\u0301": p; plain: p;')
+    lines = mltlkit("check", spec, write_trace("t.csv", p="0")).stdout.splitlines()
+    starts = [line.partition("VIOLATED")[0] for line in lines[3:6]]
+    assert starts == ["高度" + " " * 9, "e\u0301te\u0301" + " " * 10, "plain" + " " * 8]
+    assert lines[-3:] == ["  高度   0", "  e\u0301te\u0301    0", "  plain  0"]

@@ -8,7 +8,15 @@ from mltlkit.common.durations import duration_text
 from mltlkit.monitor_c.tallies import Tally
 from mltlkit.report.concerns import Kind
 from mltlkit.report.margins import cause_text, margin_text
-from mltlkit.report.wording import counted, printable, shortened, stretch_text, table_lines
+from mltlkit.report.wording import (
+    counted,
+    padded,
+    printable,
+    shortened,
+    shown_width,
+    stretch_text,
+    table_lines,
+)
 
 TIME_WIDTH = 40
 _HEADINGS = ("requirement", "result", "true", "false", "undecided", "first violation", "")
@@ -58,10 +66,10 @@ def result_text(result: Result, failed_on: Sequence[Kind] = (), *, margins: bool
     lines = [f"{printable(result.trace)}: {size_text(result)}, {summary_text(result)}", ""]
     lines += table_lines(rows, _ALIGNMENTS)
     if listed := [finding for finding in result.violated if finding.tally.intervals]:
-        width = max(len(finding.item.name) for finding in listed)
+        width = max(shown_width(finding.item.name) for finding in listed)
         lines += ["", "Violated on steps:"]
         for each in listed:
-            lines.append(f"  {each.item.name:{width}}  {intervals_text(each.tally, result.times)}")
+            lines.append(f"  {padded(each.item.name, width)}  {intervals_text(each.tally, result.times)}")
             if each.item.description:
                 lines.append(f"  {'':{width}}  {printable(each.item.description)}")
     if margins:

@@ -49,6 +49,18 @@ def stretch_text(first: int, last: int) -> str:
 
 def table_lines(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
     """`alignments` has a `<` or a `>` for each column."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(alignments, widths, strict=True))
-    return [template.format(*row).rstrip() for row in rows]
+    widths = [max(map(shown_width, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(padded, row, widths, alignments)).rstrip() for row in rows]
+
+
+def padded(text: str, width: int, side: str = "<") -> str:
+    spaces = " " * (width - shown_width(text))
+    return text + spaces if side == "<" else spaces + text
+
+
+def shown_width(text: str) -> int:
+    """In a terminal, a Chinese or Japanese character takes two columns and a combining accent none."""
+    if text.isascii():
+        return len(text)
+    letters = (letter for letter in text if not unicodedata.combining(letter))
+    return sum(2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in letters)
