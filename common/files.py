@@ -17,6 +17,8 @@ def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
             content = file.read(limit + 1)
     except OSError as error:
         raise Error(f"{path}: {error.strerror}") from None
+    except ValueError:
+        raise Error(f"{os.fspath(path)!r}: error: a file's name cannot hold a NUL character") from None
     if len(content) > limit:
         raise Error(f"{path}: the file is larger than the limit of {limit >> 20} MiB")
     return content

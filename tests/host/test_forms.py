@@ -58,6 +58,13 @@ def test_unreadable_paths(spec, tmp_path):
         spec.run("a\0b")
 
 
+@pytest.mark.parametrize(("path", "map"), [("a\0.c2po", None), ("a\0.bin", None), ("spec.c2po", "a\0.map")])
+def test_a_nul_in_any_files_name_is_named(path, map, tmp_path):
+    (tmp_path / "spec.c2po").write_text(SPEC)
+    with pytest.raises(mltlkit.Error, match="cannot hold a NUL"):
+        mltlkit.load(tmp_path / path, map=map)
+
+
 def test_a_binary_file_is_called_one_even_if_it_spells_a_name(tmp_path):
     chance = random.Random(2)
     for name in ("x", "altitude"):
