@@ -40,6 +40,10 @@ class Origin(NamedTuple):
 class Result(Mapping[str | int, "NDArray[np.bool_]"]):
     """Maps a requirement's id or label to the bool array of its decided steps. Iterating gives the labels."""
 
+    # A pickle of an older release has only the labels and the verdicts.
+    _program: "Program | None" = None
+    _clock: "Clock | None" = None
+
     def __init__(
         self,
         program: "Program",
@@ -49,6 +53,7 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
     ) -> None:
         self.rows = outcome.rows
         self.steps = outcome.steps
+        self._labels = program.labels
         self._program = program
         self._origin = origin
         self._clock = clock
@@ -62,9 +67,12 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
     def __repr__(self) -> str:
         return f"<mltlkit.Result: {len(self)} requirements, {self.steps} steps>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         from mltlkit.analysis.check.plan import plan_program
         from mltlkit.report.notebook import Row, result_html
+
+        if self._program is None:
+            return None
 
         def row(name: str, id: int) -> Row:
             description = self._origin.specification.requirements[id].description if self._origin else ""
@@ -74,10 +82,10 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
         return result_html(rows, self.steps, self._clock)
 
     def __len__(self) -> int:
-        return len(self._program.labels)
+        return len(self._labels)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._program.labels)
+        return iter(self._labels)
 
     def __contains__(self, key: object) -> bool:
         return key in self._ids
@@ -162,14 +170,20 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
     def _id(self, key: str | int) -> int:
         id = self._ids.get(key)
         if id is None:
-            names = [*self._program.labels, *self._program.contracts.values()]
+            names = [name for name in self._ids if isinstance(name, str)]
             advice = suggestion(str(key), names) or f"; the ids are 0 to {len(self) - 1}"
             raise _UnknownRequirementError(f"error: there is no requirement {key!r}{advice}")
         return id
 
     def _can_be_violated(self, id: int) -> bool:
         """A contract that is not active, or not verified, is not broken."""
-        return id - 1 not in self._program.contracts and id + 1 not in self._program.contracts
+        contracts = self._known_program().contracts
+        return id - 1 not in contracts and id + 1 not in contracts
+
+    def _known_program(self) -> "Program":
+        if self._program is None:
+            raise Error("error: an older release pickled this result with only its verdicts; run the spec again")
+        return self._program
 
     def _violated(self, id: int) -> "Steps":
         """The false steps, with the certain violations."""
@@ -187,15 +201,13 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
 
         from mltlkit.monitor_c.bits import run_bits
 
-        origin = self._origin
+        program, origin = self._known_program(), self._origin
         if origin is None:
-            raise Error(
-                f"{self._program.origin}: error: {wanted} need the specification's text, not its bytecode"
-            )
+            raise Error(f"{program.origin}: error: {wanted} need the specification's text, not its bytecode")
         if self._table is None:
             table = origin.trace.table()
             if origin.trace.may_have_changed:
-                again = run_bits(self._program, table, finish=origin.finish).verdicts
+                again = run_bits(program, table, finish=origin.finish).verdicts
                 first = self._arrays if self._bits is None else self._bits
                 if table.rows != self.rows or not all(
                     np.array_equal(again[id], first[id]) for id in range(len(self))
