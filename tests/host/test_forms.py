@@ -163,3 +163,18 @@ def test_endless_input_without_a_line_end_is_refused(spec):
 def test_the_limit_on_columns(tmp_path):
     with pytest.raises(mltlkit.TraceError, match="more than 262144 columns"):
         read(tmp_path, HEADER.strip() + "," * lib.MLTL_MAX_COLUMNS + "\n")
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "warns"),
+    [
+        ("int", "n\n900\n3.000\n", True),
+        ("int64", "n\n3.000\n900\n", True),
+        ("int", "n\n3.000\n0.000\n", False),
+        ("int", "t,n\n0,3.000\n", False),
+        ("float", "n\n3.125\n", False),
+    ],
+)
+def test_a_point_in_a_lone_column_of_ints_may_part_thousands(kind, text, warns, tmp_path, recwarn):
+    mltlkit.compile(f"INPUT n: {kind}; FTSPEC n == n;").run(save(tmp_path, text))
+    assert ["'3.000' was read as a decimal" in str(each.message) for each in recwarn] == [True] * warns

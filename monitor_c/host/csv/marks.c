@@ -92,8 +92,11 @@ mltl_cell_status mltl_accept_mark(mltl_reader *reader, uint32_t signal, const ml
 
 const char *mltl_reader_warning(mltl_reader *reader) {
     const mltl_marks *marks = &reader->marks;
-    /* A point is the usual decimal mark everywhere but beside semicolons. */
-    if (!marks->guess || marks->shown || (marks->guess == '.' && reader->separator != ';')) return NULL;
+    if (!marks->guess || marks->shown) return NULL;
+    /* A point is the usual decimal mark everywhere but beside semicolons. A single column has no separator
+     * to go by, and there an int such as 3.000 is as likely to be three thousand. */
+    bool is_lone_int = reader->width == 1 && mltl_is_integer(reader->signals[0].type);
+    if (marks->guess == '.' && reader->separator != ';' && !is_lone_int) return NULL;
     snprintf(reader->warning, sizeof reader->warning,
              "%.4096s:%" PRIu64 ": warning: column %s: %s was read as a decimal fraction, though no cell "
              "near it shows that its mark does not part thousands",

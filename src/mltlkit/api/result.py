@@ -182,7 +182,9 @@ class Result(Mapping[str | int, "NDArray[np.bool_]"]):
 
     def _known_program(self) -> "Program":
         if self._program is None:
-            raise Error("error: an older release pickled this result with only its verdicts; run the spec again")
+            raise Error(
+                "error: an older release pickled this result with only its verdicts; run the spec again"
+            )
         return self._program
 
     def _violated(self, id: int) -> "Steps":
