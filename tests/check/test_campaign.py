@@ -71,6 +71,15 @@ def test_a_trace_exercises_a_requirement_only_if_every_trigger_fires():
     assert [each["exercised"] for each in summary["summary"]] == [1, 0]
 
 
+@pytest.mark.parametrize("formula", ["F[5,5] p -> q", "F[5,5] p => q", "p -> F[5,5] q", "F[0,5] p -> !q"])
+@pytest.mark.parametrize(("p", "q"), [("", ""), ("00", "11"), ("00", "00"), ("01", "11"), ("1" * 6, "1" * 6)])
+def test_three_kinds_fail_exactly_the_traces_that_leave_a_requirement_unexercised(formula, p, q):
+    arguments = write_spec(f"a: {formula};"), write_trace("t.csv", p=p, q=q), "--summary", "--json"
+    printed = mltlkit("check", *arguments, "--fail-on", "empty,undecided,vacuous").stdout
+    trace, last = map(json.loads, printed.splitlines())
+    assert bool(trace["failed_on"]) != last["summary"][0]["exercised"]
+
+
 def test_twenty_requirements_fit_one_screen():
     spec = write_spec(" ".join(f"requirement_{n}: p -> F[0,{n}] x < {n}.0;" for n in range(20)))
     traces = [

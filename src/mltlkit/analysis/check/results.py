@@ -116,8 +116,10 @@ def _finding(item: Item, tallies: Sequence[Tally], tails: Sequence[Tail]) -> Fin
     def fired(id: int) -> bool:
         return bool(tallies[id].true or tails[id].true.edges)
 
-    unfired = tuple(node for node, id in item.triggers if tallies[id].false and not fired(id))
+    is_decided = bool(tally.true or tally.false)
+    # While neither has a verdict, the trace is too short to say that a trigger never fired.
+    unfired = tuple(node for node, id in item.triggers if (is_decided or tallies[id].false) and not fired(id))
     # Bytecode has no triggers, but it does have a contract's assumption.
     conditions = [id for _, id in item.triggers] + [item.id - 1] * item.is_contract
-    exercised = bool(tally.true or tally.false) and all(map(fired, conditions))
+    exercised = is_decided and all(map(fired, conditions))
     return Finding(item, tally, contract, unfired, exercised)
