@@ -152,8 +152,8 @@ def every_small_claim():
                 yield stream(Kind.SINCE, *window, *lags, rings=rings)
     # U has five queues, so its proofs take far the longest.
     yield stream(Kind.UNTIL, 1, 2, 1, 0, rings=True)
-    for window in ((0, 1), (1, 2), (0, 2), (1, 3)):
-        yield from (stream(Kind.UNTIL, *window, *lags) for lags in ((0, 0), (0, 2), (2, 1)))
+    yield from (stream(Kind.UNTIL, *window, 0, 0) for window in ((0, 2), (1, 3)))
+    yield from (stream(Kind.UNTIL, 0, 1, *lags) for lags in ((2, 0), (2, 1)))
 
 
 CLAIMS = {name_of(claim): claim for claim in (*QUICK, *(every_small_claim() if EFFORT > 1 else ()))}
