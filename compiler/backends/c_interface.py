@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from mltlkit.common.formula import Signal
 from mltlkit.common.specification import Specification
 from mltlkit.compiler.backends.c_identifiers import comment_text, distinct_identifiers, prefix
 from mltlkit.compiler.backends.provenance import banner
@@ -36,6 +37,10 @@ def c_interface(specification: Specification, name: str) -> Interface:
     """Each C name that differs from the spec's own has that in a comment."""
     name = prefix(name)
     macros = [f"{name}_{fixed}".upper() for fixed in _FIXED_MACROS]
+    period_macro, period = f"{name.upper()}_PERIOD_NS", ""
+    if nanoseconds := specification.period_ns:
+        macros.append(period_macro)
+        period = f"\n/* The time between steps. */\n#define {period_macro} UINT64_C({nanoseconds})\n"
     labels = [requirement.label for requirement in specification.requirements]
     ids = distinct_identifiers([f"{name}_ID_{label}".upper() for label in labels], macros)
     enum_macros, enum_lines = _enum_values(specification, name, macros + ids)
@@ -49,6 +54,7 @@ def c_interface(specification: Specification, name: str) -> Interface:
             for number, label in enumerate(labels)
         ),
         "requirement_count": len(ids),
+        "period": period,
         "members": "".join(["\n/* Values of the enum inputs. */\n", *enum_lines]) if enum_lines else "",
         "fields": "\n".join(field_lines) or "    bool unused; /* C has no empty struct */",
     }
@@ -64,9 +70,20 @@ def _inputs(specification: Specification, macros: Sequence[str]) -> tuple[dict[s
     for (array, signals), field in zip(inputs.items(), distinct_identifiers([*inputs], macros), strict=True):
         is_array = signals[0].name != array
         declaration = f"{signals[0].type.c_type} {field}{f'[{len(signals)}]' * is_array};"
-        lines.append(f"    {declaration}{f' /* {array} */' * (field != array)}")
+        remarks = "; ".join([array] * (field != array) + _duties(signals))
+        lines.append(f"    {declaration}{f' /* {remarks} */' * bool(remarks)}")
         members |= {signal.name: f"{field}{f'[{index}]' * is_array}" for index, signal in enumerate(signals)}
     return members, lines
+
+
+def _duties(signals: Sequence[Signal]) -> list[str]:
+    """What a log's reader does for an input, and so firmware must."""
+    if signals[0].age_of:
+        return ["seconds since that input's latest sample, and infinite before the first"]
+    initials = [str(signal.initial).lower() for signal in signals if signal.initial is not None]
+    if not initials:
+        return []
+    return [f"{initials[0] if len(set(initials)) == 1 else ', '.join(initials)} until its first sample"]
 
 
 def _enum_values(

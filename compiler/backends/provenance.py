@@ -3,6 +3,7 @@
 import hashlib
 from importlib.metadata import distribution
 
+from mltlkit.common.durations import duration_text
 from mltlkit.common.formula import Formula, walk
 from mltlkit.common.specification import Specification
 from mltlkit.common.version import VERSION
@@ -17,7 +18,7 @@ def licence_text() -> str:
 
 
 def spec_hash(specification: Specification) -> str:
-    """SHA-256 of the inputs, requirements and tolerance, once defines, includes and options are resolved.
+    """SHA-256 of the inputs, requirements, tolerance and period, with defines, includes and options resolved.
 
     So it changes with whatever can change a verdict or a name, and not with comments or layout.
     """
@@ -27,14 +28,17 @@ def spec_hash(specification: Specification) -> str:
         digests[node] = _digest((own, [digests[operand] for operand in node.operands]))
     inputs = [(signal.name, signal.type.name, signal.members) for signal in specification.signals]
     requirements = [(each.label, digests[each.formula]) for each in specification.requirements]
-    return _digest((inputs, requirements, float(specification.float_epsilon)))
+    return _digest((inputs, requirements, float(specification.float_epsilon), specification.period_ns))
 
 
 def banner(specification: Specification) -> str:
     """The comment, valid in C and in Verilog, that heads each generated file."""
+    period = specification.period_ns
+    pace = f" * The spec's period is {duration_text(period)}: take one step that often.\n" if period else ""
     return (
         f"/* Written by `mltlkit export` {VERSION}, which replaces this file each time.\n"
         f" * Spec hash: {spec_hash(specification)}\n"
+        f"{pace}"
         " * SPDX-License-Identifier: MIT\n"
         f" * The licence's text is in {LICENCE_FILE}. */"
     )

@@ -66,12 +66,12 @@ def _past_form(trigger: Formula, wait: Formula) -> PastForm:
         armed = apply(Op.ONCE, trigger, lower=wait.lower, upper=UNBOUNDED)
         return PastForm(wait, apply(Op.IMPLIES, armed, wait.operands[0]), Fit.SAME)
     start = apply(Op.ONCE, trigger, lower=wait.lower, upper=wait.lower) if wait.lower else trigger
+    starts_every_step = start.op is Op.CONSTANT and bool(start.value)
 
     def open_until(end: Formula) -> Formula:
-        begun = (
-            negation(end) if start.op is Op.CONSTANT and start.value else apply(Op.AND, start, negation(end))
-        )
-        return apply(Op.SINCE, negation(end), begun, upper=UNBOUNDED)
+        if starts_every_step:
+            return negation(end)
+        return apply(Op.SINCE, negation(end), apply(Op.AND, start, negation(end)), upper=UNBOUNDED)
 
     if wait.op is Op.FINALLY:
         return PastForm(wait, open_until(wait.operands[0]), Fit.OPEN)
@@ -83,6 +83,8 @@ def _past_form(trigger: Formula, wait: Formula) -> PastForm:
         )
     assert wait.op is Op.RELEASE, f"{wait.op.name} has no past form"
     end, kept = wait.operands
+    if starts_every_step:
+        return PastForm(wait, kept, Fit.SAME)
     # The step that releases is still asked.
     asked = apply(Op.OR, start, apply(Op.ONCE, open_until(end), lower=1, upper=1))
     return PastForm(wait, apply(Op.IMPLIES, asked, kept), Fit.SAME)

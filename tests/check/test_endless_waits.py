@@ -134,3 +134,9 @@ def test_gen_covers_unbounded_past_operators():
     summary = mltlkit("gen", "spec.c2po", "--out", "out")
     assert summary.exit_code == 0, summary.output
     assert run("r2u2test", "--root", "out", "all").returncode == 0
+
+
+@pytest.mark.parametrize(("wait", "advice"), [("p W q", "!q -> p"), ("p U q", "!q -> p"), ("p R q", "q")])
+def test_a_wait_with_no_trigger_needs_no_past_operator(wait, advice):
+    with pytest.raises(library.CompileError, match=f": `{advice}`"):
+        library.compile(f"INPUT p, q: bool; FTSPEC {wait};").monitor()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import mltlkit
 from mltlkit.harness.targets.boards import BOARDS, build_image, run_image
 from support.compiling import bytecode
 from support.places import ROOT, run, tool
@@ -233,3 +234,25 @@ def test_an_export_says_what_a_kept_build_file_lacks(tmp_path):
 def test_an_input_may_be_named_after_a_c_type(tmp_path):
     export(tmp_path, "types", "INPUT int64_t, k: int64; int32_t, n: int; FTSPEC int64_t > k && int32_t > n;")
     output(tool("c++"), "-fsyntax-only", "-x", "c++", tmp_path / "types_monitor.h")
+
+
+def test_firmware_is_told_the_period_and_refuses_an_upload_with_another(tmp_path):
+    text = "INPUT on: bool = true; v: float[2] = {1, 2}; FTSPEC on -> H[0,2] age(on) < v[0];"
+    export(tmp_path, "paced", f"PERIOD 10ms; {text}")
+    header = (tmp_path / "paced_monitor.h").read_text()
+    assert "period is 10ms" in header and "age_on; /* age(on); seconds since" in header
+    assert "bool on; /* true until its first sample */" in header and "/* 1.0, 2.0 until" in header
+    uploads = (mltlkit.compile(text, period=period).bytecode for period in ("0.01s", None, "20ms"))
+    loads = "".join(
+        f'{{ static const uint8_t code[] = {as_array(code)}; printf(" %d", TAKES(code)); }}'
+        for code in uploads
+    )
+    (tmp_path / "example.c").write_text(
+        f"""#include <stdio.h>
+        #include "paced_monitor.h"
+        #define TAKES(code) (paced_load(&monitor, code, sizeof code) == MLTL_OK)
+        static paced_monitor monitor;
+        int main(void) {{ printf("%lu", (unsigned long)PACED_PERIOD_NS); {loads} }}"""
+    )
+    output(tool("make"), "-C", tmp_path, "CFLAGS=-O0 -Wall -Wextra -Wconversion -Werror")
+    assert output(tmp_path / "example") == "10000000 1 1 0"

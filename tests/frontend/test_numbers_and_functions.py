@@ -134,7 +134,7 @@ def test_plain_text_is_kept(text):
     [
         ("k > 0", "`int64`"),
         ("float(u) > 0", "`float32`"),
-        ("float(n) > x", "`float`"),
+        ("float(n) > x", "conversion to `float`"),
         ("min(n, 1) > 0", "`min`"),
         ("floor(x) > 0", "`floor`"),
         ("atan2(x, 1) > 0", "`atan2`"),

@@ -95,14 +95,9 @@ class Booleanizer:
                 raise CompileError.at(node.span, "R2U2's monitor has no `?:` between numbers")
             case Family.CONVERSION if node.type is node.operands[0].type:
                 return operands[0]
-            case (
-                Family.PREDICATE
-                | Family.REDUCTION
-                | Family.CONVERSION
-                | Family.MOVING
-                | Family.FUTURE
-                | Family.PAST
-            ):
+            case Family.CONVERSION:
+                raise CompileError.at(node.span, f"R2U2's monitor has no conversion to `{op.symbol}`")
+            case Family.PREDICATE | Family.REDUCTION | Family.MOVING | Family.FUTURE | Family.PAST:
                 raise CompileError.at(node.span, f"R2U2's monitor has no `{op.symbol}`")
             case unknown:
                 assert_never(unknown)
