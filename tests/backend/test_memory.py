@@ -5,6 +5,7 @@ import json
 import pytest
 
 from mltlkit.common.errors import CompileError
+from mltlkit.compiler.backends.bytecode import assemble
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.backends.bytecode.listing import listing
 from support.compiling import image
@@ -60,3 +61,20 @@ def test_a_division_is_kept_where_no_verdict_needs_it():
 def test_too_much_memory_is_refused_with_a_place(formulas):
     with pytest.raises(CompileError, match=r"test.c2po:1:\d+: error: .* the limits are"):
         image(*formulas)
+
+
+@pytest.mark.parametrize("formula", ["p xor F[0,900] q", "moving_sum(n, 900) > 0"])
+def test_an_arena_of_just_the_limit_is_taken(formula, monkeypatch):
+    size = arena_bytes(image(formula))
+    monkeypatch.setattr(assemble, "MAX_ARENA_BYTES", size)
+    image(formula)
+    monkeypatch.setattr(assemble, "MAX_ARENA_BYTES", size - 1)
+    with pytest.raises(CompileError, match="limit"):
+        image(formula)
+
+
+@pytest.mark.parametrize(("bits", "blamed"), [(7500, "this window would keep"), (8500, "have to be kept")])
+def test_an_arena_past_the_limit_is_blamed_on_its_larger_part(bits, blamed, monkeypatch):
+    monkeypatch.setattr(assemble, "MAX_ARENA_BYTES", 1000)
+    with pytest.raises(CompileError, match=blamed):
+        image("moving_count(p, 8000) > 0", f"O[{bits},{bits}] q")

@@ -207,3 +207,12 @@ def test_explain_shows_the_window(folder):
 def test_r2u2s_format_refuses_a_window_by_name(folder):
     result = run("c2po", "--spec", "s.c2po", "--trace", "plain.csv", "--format", "r2u2-4", cwd=folder)
     assert result.returncode == 2 and "s.c2po:2:13" in result.stderr and "moving_count" in result.stderr
+
+
+@pytest.mark.parametrize("block_rows", [1, 2])
+def test_an_average_that_is_still_filling_leaves_its_neighbours_alone(block_rows):
+    """Its result takes the register that `x + x` has freed, just before the one that holds `y + y`."""
+    program = Program(bytecode("x + x < y + y", "moving_avg(y, 9) < y + y"))
+    table = Table({"x": np.full(6, 1.0), "y": np.full(6, 3.0)}, np.arange(6))
+    for runs in run_runs(program, table, block_rows=block_rows).verdicts:
+        assert [(each.time, each.value) for each in runs.as_list()] == [(5, True)]

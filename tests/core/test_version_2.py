@@ -101,3 +101,9 @@ def test_version_1_cannot_hold_a_later_opcode(driver):
     for opcode in (OPCODES["MIN_INT"].number, OPCODES["SUB_INT"].number + 256):
         with pytest.raises(Refused, match=str(MALFORMED)):
             driver.load(resealed(code, first_instruction, opcode))
+
+
+def test_an_aged_input_needs_no_register_of_its_type():
+    plain = specification("x < 1.0", inputs="x: float;")
+    written = replace(plain, signals=(replace(plain.signals[0], age_of=MODE),), period_ns=1)
+    assert Program(build_bytecode(written)).signals == written.signals

@@ -43,6 +43,8 @@ def _is_sequence(node):
 
 
 def _expressions(node, function):
+    if isinstance(node, _PASSED_OVER):
+        return
     if isinstance(node, ast.FunctionDef):
         for statement in node.body[ast.get_docstring(node) is not None :]:
             yield from _expressions(statement, node.name)
@@ -52,7 +54,7 @@ def _expressions(node, function):
     for child in () if _is_text(node) else ast.iter_child_nodes(node):
         # A `strict=` only guards against a fault, as an assertion does.
         guard = isinstance(child, ast.keyword) and child.arg == "strict"
-        if not (isinstance(child, _PASSED_OVER) or guard or child is getattr(node, "annotation", None)):
+        if not (guard or child is getattr(node, "annotation", None)):
             yield from _expressions(child, function)
 
 

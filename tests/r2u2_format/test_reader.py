@@ -183,3 +183,11 @@ def test_a_stored_comparison_keeps_r2u2s_tolerance_and_a_new_one_widens():
         read = decode_specification(encode_specification(ours, Options(), True).data, "spec.bin")
         columns = {each.name: column for each, column in zip(read.signals, values.values(), strict=True)}
         assert Oracle(Table(columns, np.arange(3)), 1e-5).column(read.requirements[0].formula).all()
+
+
+def test_a_bitwise_operator_on_a_count_is_refused_rather_than_taken_for_a_connective():
+    codes = [(ValueCode.IADD, 0, 0), (ValueCode.BWAND, 2, 0), (ValueCode.STORE, 3, 0)]
+    assembly = unpack(written("INPUT p: bool; FTSPEC p;", booleanizer=True).data)
+    assembly.values.extend(ValueInstruction(code, slot, *rest) for slot, (code, *rest) in enumerate(codes, 2))
+    with pytest.raises(BytecodeError, match="applies `&` to a truth value"):
+        decode_specification(pack(assembly), "spec.bin")
