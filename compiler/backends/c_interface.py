@@ -3,6 +3,7 @@
 Both C back ends take these from here, so that firmware can switch between them by exporting again.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -42,7 +43,9 @@ def c_interface(specification: Specification, name: str) -> Interface:
         macros.append(period_macro)
         period = f"\n/* The time between steps. */\n#define {period_macro} UINT64_C({nanoseconds})\n"
     labels = [requirement.label for requirement in specification.requirements]
-    ids = distinct_identifiers([f"{name}_ID_{label}".upper() for label in labels], macros)
+    # A label in another script leaves nothing for a C name, so it is named by its id, as if it had none.
+    stems = [label if re.search("[A-Za-z0-9]", label) else f"f{id}" for id, label in enumerate(labels)]
+    ids = distinct_identifiers([f"{name}_ID_{stem}".upper() for stem in stems], macros)
     enum_macros, enum_lines = _enum_values(specification, name, macros + ids)
     members, field_lines = _inputs(specification, macros + ids + enum_macros)
     values: dict[str, object] = {

@@ -256,3 +256,11 @@ def test_firmware_is_told_the_period_and_refuses_an_upload_with_another(tmp_path
     )
     output(tool("make"), "-C", tmp_path, "CFLAGS=-O0 -Wall -Wextra -Wconversion -Werror")
     assert output(tmp_path / "example") == "10000000 1 1 0"
+
+
+def test_a_label_in_another_script_is_named_by_its_id(tmp_path):
+    export(tmp_path, "far", 'INPUT p: bool; FTSPEC first: p; "\u6e29\u5ea6": !p; "\u7535\u538b": p;')
+    assert re.findall(r"FAR_ID\w* = \d", (tmp_path / "far_monitor.h").read_text())[1:] == [
+        "FAR_ID_F1 = 1",
+        "FAR_ID_F2 = 2",
+    ]
