@@ -1,36 +1,30 @@
 """ROS 1 and ROS 2 bags and MCAP files, through rosbags. A field is `/topic.member.member[2]`."""
 
-import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_typestore
 
 from mltlkit.monitor_c.times import MAX_TIME
+from mltlkit.readers.logs.ros_fields import Hop, getter, hops_of, scalar_paths, scalar_type
 from mltlkit.readers.logs.ros_files import readable_files
 from mltlkit.readers.timing.log import BinaryLog, Samples, Series, Times
 
-_PATH = re.compile(r"(\w+)(?:\[(\d{1,9})\])?")
 _DTYPES = {"byte": "i2", "octet": "u1", "char": "i2", "string": "O", "wstring": "O"}
 _PIECE = 4096  # messages, whose values are Python objects until they are packed
-_MOST_LISTED_ELEMENTS = 64  # of an array; an image is not a million fields
 _YEAR = 365 * 86_400 * 10**9
-
-_Step = tuple[str, int | None]  # a member, and an index into it
 
 
 class _Field:
-    def __init__(self, steps: Sequence[_Step], kind: str) -> None:
-        self.get = _getter(steps)
+    def __init__(self, hops: Sequence[Hop], kind: str) -> None:
+        self.get = getter(hops)
         self.dtype = np.dtype(_DTYPES.get(kind, kind))
         self.pending: list[Any] = []
         self.pieces = [np.empty(0, self.dtype)]
@@ -61,54 +55,6 @@ class _Topic:
         for field in self.fields.values():
             field.pieces.append(np.array(field.pending, field.dtype))
             field.pending.clear()
-
-
-def _getter(steps: Sequence[_Step]) -> Callable[[Any], Any]:
-    if all(index is None for _, index in steps):
-        return attrgetter(".".join(member for member, _ in steps))
-
-    def get(value: Any) -> Any:
-        for member, index in steps:
-            value = getattr(value, member) if index is None else getattr(value, member)[index]
-        return value
-
-    return get
-
-
-def _scalar_type(types: Any, message: str, steps: Sequence[_Step]) -> str | None:
-    """None unless `steps` lead from a message of that type to a number, a bool or a text."""
-    kind, detail = Nodetype.NAME, message
-    for member, index in steps:
-        members = dict(types[detail][1]) if kind == Nodetype.NAME and detail in types else {}
-        if member not in members:
-            return None
-        kind, detail = members[member]
-        if (kind in (Nodetype.ARRAY, Nodetype.SEQUENCE)) != (index is not None):
-            return None
-        if index is not None:
-            if kind == Nodetype.ARRAY and index >= int(detail[1]):
-                return None
-            kind, detail = detail[0]
-    return str(detail[0]) if kind == Nodetype.BASE else None
-
-
-def _paths(types: Any, message: str, example: Any) -> Iterator[str]:
-    """Of every scalar. An array of no fixed size is as long as in `example`, or has one element."""
-    for member, (kind, detail) in types[message][1] if message in types else ():
-        value = getattr(example, member, None)
-        elements = [(member, value)]
-        if kind in (Nodetype.ARRAY, Nodetype.SEQUENCE):
-            size = max(1, detail[1] * (kind == Nodetype.ARRAY) if value is None else len(value))
-            indices = range(size if size <= _MOST_LISTED_ELEMENTS else 1)
-            elements = [
-                (f"{member}[{n}]", value[n] if value is not None and len(value) else None) for n in indices
-            ]
-            kind, detail = detail[0]
-        for name, element in elements:
-            if kind == Nodetype.BASE:
-                yield name
-            else:
-                yield from (f"{name}.{path}" for path in _paths(types, detail, element))
 
 
 class RosLog(BinaryLog):
@@ -172,7 +118,8 @@ class RosLog(BinaryLog):
             except Exception:  # it has no message, or none that can be read
                 example = None
             yield from (
-                f"{topic}.{path}" for path in _paths(bag.typestore.fielddefs, connection.msgtype, example)
+                f"{topic}.{path}"
+                for path in scalar_paths(bag.typestore.fielddefs, connection.msgtype, example)
             )
 
     def _choose(self, bag: AnyReader, names: Collection[str]) -> dict[str, _Topic]:
@@ -184,18 +131,16 @@ class RosLog(BinaryLog):
             written, *members = name.split(".")
             spellings = written, f"/{written}", written.removeprefix("/")
             topic = next((each for each in spellings if each in kinds), None)
-            matches = [match for member in members if (match := _PATH.fullmatch(member))]
-            if topic is None or len(matches) < len(members):
+            if topic is None or (hops := hops_of(members)) is None:
                 continue
-            steps = [(match[1], None if match[2] is None else int(match[2])) for match in matches]
             if unknown := kinds[topic] - set(bag.typestore.fielddefs):
                 raise self.error(
                     f"the bag does not define {min(unknown)}, the type of {topic}; `ros2 bag convert`, where "
                     "that type is installed, writes one that does"
                 )
-            scalars = {_scalar_type(bag.typestore.fielddefs, kind, steps) for kind in kinds[topic]}
+            scalars = {scalar_type(bag.typestore.fielddefs, kind, hops) for kind in kinds[topic]}
             if len(scalars) == 1 and (scalar := scalars.pop()):
-                topics[topic].fields[name] = _Field(steps, scalar)
+                topics[topic].fields[name] = _Field(hops, scalar)
         return topics
 
     def _collect(self, bag: AnyReader, topics: dict[str, _Topic]) -> None:
