@@ -107,7 +107,14 @@ def _log(
 
     if kind := format_of(path):
         read = partial(kind.load(name), path, name)
-        return TimedColumns(read(), name, options, series) if kind.is_table else read()
+        if kind.is_table:
+            return TimedColumns(read(), name, options, series)
+        log: Log = read()
+        if options.time_column is not None:
+            log.warn(
+                f"{kind.title} has its own clock, so the time column {options.time_column!r} is not used"
+            )
+        return log
     if not os.path.isdir(path):
         return TimedCsv(path, name, options, series)
     if not tables_in(path):

@@ -14,7 +14,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from mltlkit.monitor_c.times import MAX_TIME
 from mltlkit.readers.logs.ros_fields import Hop, getter, hops_of, scalar_paths, scalar_type
-from mltlkit.readers.logs.ros_files import readable_files
+from mltlkit.readers.logs.ros_files import readable_files, scan_unindexed_files
 from mltlkit.readers.timing.log import BinaryLog, Samples, Series, Times
 
 _DTYPES = {"byte": "i2", "octet": "u1", "char": "i2", "string": "O", "wstring": "O"}
@@ -57,6 +57,11 @@ class _Topic:
             field.pending.clear()
 
 
+def _time_order(times: Times) -> NDArray[np.intp] | slice:
+    """A bag may store its messages in any order. rosbags sorts only those that one file's index lists."""
+    return np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else slice(None)
+
+
 class RosLog(BinaryLog):
     def __init__(self, path: str, name: str) -> None:
         super().__init__(name)
@@ -69,10 +74,16 @@ class RosLog(BinaryLog):
         found = {}
         for name, topic in topics.items():
             topic.pack()
-            series = Series(name, np.minimum(np.concatenate(topic.pieces), MAX_TIME).astype(np.int64))
+            recorded = np.minimum(np.concatenate(topic.pieces), MAX_TIME).astype(np.int64)
+            order = _time_order(recorded)
+            series = Series(name, recorded[order])
             for path, field in topic.fields.items():
-                times = np.delete(series.times, field.absent) if field.absent else series.times
-                found[path] = Samples(series, times, np.concatenate(field.pieces))
+                times, own_order = series.times, order
+                if field.absent:
+                    times = np.delete(recorded, field.absent)
+                    own_order = _time_order(times)
+                    times = times[own_order]
+                found[path] = Samples(series, times, np.concatenate(field.pieces)[own_order])
                 if field.absent and names is not None:
                     self.warn(
                         f"{len(field.absent):,} of the {topic.count:,} messages of {name} are too short to "
@@ -106,6 +117,7 @@ class RosLog(BinaryLog):
                     )
             except Exception as error:  # rosbags and the libraries under it raise many kinds
                 raise self.error(f"this bag cannot be read: {str(error) or 'it is damaged'}") from None
+            scan_unindexed_files(bag)
             if is_cut:
                 self.warn("the recording was cut off before it was closed; it is checked up to there")
             yield bag

@@ -5,18 +5,21 @@ A recorder writes its index last, so a crash leaves none, and rosbags then reads
 
 import os
 import shutil
+import sqlite3
 import struct
 from collections.abc import Iterator
+from contextlib import closing
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from rosbags import rosbag1
 from rosbags.interfaces import Connection
 from rosbags.rosbag1.reader import Header, RecordType, decompressors, read_bytes, read_uint32
+from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.typesys.msg import normalize_msgtype
 
-from mltlkit.readers.formats import MCAP_MAGIC, ROS1_MAGIC
+from mltlkit.readers.formats import MCAP_MAGIC, ROS1_MAGIC, first_bytes
 
 _MCAP_RECORD = struct.Struct("<BQ")  # its kind and length
 _MCAP_FOOTER, _MCAP_DATA_END = 0x02, 0x0F
@@ -32,28 +35,63 @@ def readable_files(path: Path, scratch: Path) -> tuple[list[Path], bool]:
         files = [path]
     else:
         files = sorted(each for each in path.iterdir() if each.suffix in (".mcap", ".db3"))
-        if (path / "metadata.yaml").exists() and not any(map(_is_open_mcap, files)):
+        if (path / "metadata.yaml").exists() and not any(
+            _is_open_mcap(each) or _is_open_database(each) for each in files
+        ):
+            if any(map(_breaks_uri, files)):
+                path = Path(shutil.copytree(path, scratch / "bag"))
             return [path], False
     found = [_readable_file(file, scratch / str(number)) for number, file in enumerate(files)]
     return [file for file, _ in found], any(is_cut for _, is_cut in found)
 
 
-def _starts_with(path: Path, magic: bytes) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(magic)) == magic
+def scan_unindexed_files(bag: Any) -> None:
+    """MCAP's indexes are optional. rosbags passes over a chunk that has no index of its messages, and in a
+    file with no index at all it stops at the first message that is older than the one before."""
+    for reader in bag.readers if bag.is2 else ():
+        for file in getattr(reader.storage, "storages", [reader.storage]):
+            if isinstance(file, McapReader) and not (
+                file.chunks and all(chunk.message_index_offsets for chunk in file.chunks)
+            ):
+                vars(file)["messages"] = file.messages_scan
 
 
 def _readable_file(path: Path, stem: Path) -> tuple[Path, bool]:
-    is_ros1 = _starts_with(path, ROS1_MAGIC)
-    copy = stem.with_suffix(".bag" if is_ros1 else ".mcap" if _starts_with(path, MCAP_MAGIC) else ".db3")
+    start = first_bytes(str(path))
+    is_ros1 = start.startswith(ROS1_MAGIC)
+    copy = stem.with_suffix(".bag" if is_ros1 else ".mcap" if start.startswith(MCAP_MAGIC) else ".db3")
     if is_ros1 and _is_open_bag(path):
         _rewrite_bag(path, copy)
     elif _is_open_mcap(path):
         _close_mcap(path, copy)
+    elif _is_open_database(path):
+        _close_database(path, copy)
     else:
         # rosbags goes by the suffix alone.
-        return path if path.suffix == copy.suffix else Path(shutil.copyfile(path, copy)), False
+        is_fit = path.suffix == copy.suffix and not _breaks_uri(path)
+        return path if is_fit else Path(shutil.copyfile(path, copy)), False
     return copy, True
+
+
+def _breaks_uri(path: Path) -> bool:
+    """rosbags gives SQLite the path as a URI, with nothing escaped."""
+    return path.suffix == ".db3" and any(mark in str(path) for mark in "#?%")
+
+
+def _write_ahead_log(database: Path) -> Path:
+    return database.with_name(f"{database.name}-wal")
+
+
+def _is_open_database(path: Path) -> bool:
+    """Until it is closed, SQLite may keep the latest messages in a second file, which rosbags ignores."""
+    return bool(first_bytes(str(_write_ahead_log(path))))
+
+
+def _close_database(path: Path, copy: Path) -> None:
+    shutil.copyfile(path, copy)
+    shutil.copyfile(_write_ahead_log(path), _write_ahead_log(copy))
+    with closing(sqlite3.connect(copy)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _is_open_mcap(path: Path) -> bool:

@@ -7,6 +7,7 @@ import struct
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -35,8 +36,13 @@ class Px4Log(BinaryLog):
 
     def fields(self, names: Collection[str] | None) -> dict[str, Samples]:
         asked = {name: match for name in names or () if (match := _NAME.fullmatch(name))}
-        log = self._parse(None if names is None else [match[1] for match in asked.values()])
+        topics = sorted({match[1] for match in asked.values()})
+        log = self._parse(None if names is None else topics)
         self._formats = log.message_formats
+        # Early drafts of the format allowed narrower time stamps, which wrap round. pyulog misreads them.
+        for topic in [piece.name for piece in log.data_list] if names is None else topics:
+            if (width := dict(self._layout(topic)).get("timestamp", "uint64_t")) != "uint64_t":
+                raise self.error(f"the timestamp of {topic} is a {width}, and only uint64_t can be read")
         # A topic that was subscribed to twice comes in two pieces.
         pieces = defaultdict(list)
         for piece in log.data_list:
@@ -44,7 +50,7 @@ class Px4Log(BinaryLog):
                 pieces[piece.name, piece.multi_id].append(piece)
         series = {}
         for (topic, instance), parts in pieces.items():
-            parts.sort(key=lambda part: int(part.data["timestamp"][0]))
+            parts.sort(key=lambda part: part.msg_id)  # each subscription takes the next number
             stamps = np.concatenate([part.data["timestamp"] for part in parts])
             series[topic, instance] = Series(_series_name(topic, instance), scaled(stamps, _MICROSECOND))
 
@@ -84,13 +90,19 @@ class Px4Log(BinaryLog):
     def _parse(self, topics: list[str] | None) -> Any:
         with open(self._path, "rb") as original, _as_one_piece(original) as file:
             is_cut = _is_cut_off(file)
+            size = file.seek(0, os.SEEK_END)
             file.seek(0)
             try:
-                with silenced(core):
+                with silenced(core), _kept_open(file):
                     log = ULog(file, topics)
             except Exception as error:  # pyulog lets many kinds through on a damaged file
                 raise self.error(f"this ULog cannot be read: {error}") from None
-        if is_cut:
+            unread = size - file.tell()
+        if unread:
+            self.warn(
+                f"the log is damaged, and its last {unread:,} bytes cannot be read; it is checked up to there"
+            )
+        elif is_cut:
             self.warn("the log is cut off inside a message; it is checked up to there")
         if log.file_corruption:
             self.warn("the log is damaged; what could be read of it is checked")
@@ -99,6 +111,19 @@ class Px4Log(BinaryLog):
             first = time_text(log.dropouts[0].timestamp * _MICROSECOND, self.form)
             self.warn(f"the logger lost {lost} of data in holes that it noted, the first near {first}")
         return log
+
+
+@contextmanager
+def _kept_open(file: IO[bytes]) -> Iterator[None]:
+    """pyulog closes its file, and where it stopped is the only sign that it gave up before the end.
+
+    A subclass or a wrapper would slow each of its many small reads.
+    """
+    vars(file)["close"] = lambda: None
+    try:
+        yield
+    finally:
+        del vars(file)["close"]
 
 
 def _series_name(topic: str, instance: int) -> str:

@@ -135,6 +135,31 @@ def test_dropouts_and_damage_in_a_ulog_leave_the_output_clean():
     assert "the logger lost 250ms" in done.stderr
 
 
+@pytest.mark.parametrize("kind", "DLOA")
+def test_a_ulog_message_too_short_for_its_kind_does_not_end_the_log_in_silence(kind):
+    rest = power((20, 2), (30, 3))
+    assert sampled(ulog(power((10, 1)), ulog_message(kind, b"\0"), rest), "10ms", VOLTS)[2] == [
+        f"the log is damaged, and its last {len(rest)} bytes cannot be read; it is checked up to there"
+    ]
+
+
+def test_a_ulog_topic_with_narrow_time_stamps_is_refused():
+    head = ulog_head(["power:uint32_t timestamp;float volts;"], [("power", 0)])
+    with pytest.raises(mltlkit.TraceError, match="the timestamp of power is a uint32_t"):
+        sampled(save(head + ulog_message("D", struct.pack("<HIf", 0, 10_000, 1))), "10ms", VOLTS)
+
+
+def test_a_second_subscription_follows_the_first():
+    again = ulog_message("A", struct.pack("<BH", 0, len(TOPICS)) + b"power")
+    log = ulog(power((10, 1), (20, 2)), again, power((0, 9), (30, 3), instance=len(TOPICS)))
+    assert sampled(log, "10ms", VOLTS)[1] == {"v": [1, 2, 3]}
+
+
+def test_a_time_column_is_not_ignored_in_silence():
+    [warning] = sampled(ulog(power((10, 1))), "10ms", VOLTS, time_column="gps.time")[2]
+    assert warning == "a PX4 ULog has its own clock, so the time column 'gps.time' is not used"
+
+
 def copter():
     log = DataFlash()
     log.define("FMTU", "QBNN", "TimeUS,FmtType,UnitIds,MultIds")
@@ -267,6 +292,57 @@ def test_a_recording_that_was_never_closed(kind):
     assert warnings == ["the recording was cut off before it was closed; it is checked up to there"]
 
 
+def without_index(file, part):
+    """Rewrites an MCAP file with no summary, or with chunk indexes that point to no message indexes."""
+    whole = file.read_bytes()
+    footer = len(whole) - 37
+    [at] = struct.unpack_from("<Q", whole, footer + 9)
+    kept, start = whole[:at], at if part == "messages" else 0
+    while start and at < footer:
+        kind, length = struct.unpack_from("<BQ", whole, at)
+        body, at = whole[at + 9 : at + 9 + length], at + 9 + length
+        if kind == 0x08:
+            body = body[:32] + bytes(12) + body[44 + int.from_bytes(body[32:36], "little") :]
+        if kind != 0x0E:
+            kept += struct.pack("<BQ", kind, len(body)) + body
+    file.write_bytes(kept + struct.pack("<BQQQI", 2, 20, start, 0, 0) + whole[-8:])
+
+
+@pytest.mark.parametrize(
+    ("kind", "part"), [("ros1", ""), ("sqlite3", ""), ("mcap", ""), ("mcap", "summary"), ("mcap", "messages")]
+)
+def test_a_bag_is_read_in_order_of_time_with_or_without_its_indexes(kind, part):
+    path = bag(kind, [STATES[n] for n in (1, 0, 3, 2)])
+    if part:
+        without_index(next(path.glob("*.mcap")), part)
+    _, columns, [warning] = sampled(path, "10ms", X + 'm: int from "/state.motors[1]";')
+    assert columns == {"x": [0, 0.5, 1, 1.5], "m": [1, 2, 2, 4]}
+    assert "too short" in warning
+
+
+def test_messages_in_the_write_ahead_log_of_a_database_that_was_never_closed():
+    path = bag("sqlite3")
+    with closing(sqlite3.connect(next(path.glob("*.db3")))) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+        with database:
+            database.execute(
+                "INSERT INTO messages (topic_id, timestamp, data) "
+                "SELECT topic_id, ?, data FROM messages LIMIT 1",
+                [EPOCH + 40 * MS],
+            )
+        shutil.copytree(path, "crashed")
+    assert sampled("crashed", "10ms", X)[1:] == (
+        {"x": [0, 0.5, 1, 1.5, 0]},
+        ["the recording was cut off before it was closed; it is checked up to there"],
+    )
+
+
+def test_a_database_in_a_folder_whose_name_is_no_uri():
+    folder = bag("sqlite3").rename("flight #3 at 50%25")
+    for path in (folder, next(folder.glob("*.db3"))):
+        assert sampled(path, "10ms", X)[1:] == ({"x": [0, 0.5, 1, 1.5]}, [])
+
+
 def test_an_older_bag_has_only_the_standard_types():
     from rosbags.rosbag2 import Writer
     from rosbags.typesys import Stores, get_typestore
@@ -315,7 +391,8 @@ def test_any_damage_gives_steps_or_a_message(kind, capfd):
     ],
 )
 def test_a_missing_library_names_its_extra(start, module, library, extra, monkeypatch):
-    monkeypatch.delitem(sys.modules, f"mltlkit.readers.logs.{module}", raising=False)
+    for loaded in [name for name in sys.modules if name.startswith(f"mltlkit.readers.logs.{module}")]:
+        monkeypatch.delitem(sys.modules, loaded)
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(mltlkit.TraceError, match=rf"pip install 'mltlkit\[{extra}\]'"):
         sampled(save(start), "1s", VOLTS)
