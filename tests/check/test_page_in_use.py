@@ -127,6 +127,19 @@ def test_zooming_to_a_violation_shows_and_marks_its_late_cause(page):
     assert heights[round(len(heights) * 225 / 301) - 3 :][:3].max() > 80
 
 
+def test_an_explanation_has_times_beside_its_steps(page):
+    # No round step of the axis is among those that the explanation names.
+    spec = write_spec("answers: p -> F[20ms,50ms] q;", "PERIOD 10ms; INPUT p, q: bool;")
+    trace = write_trace("t.csv", t=[0, 10_010, 10_020, 300_000], p="0100", q="0000")
+    shown = page(spec, trace, "--time-column=t", "--time-unit=ms")
+    shown.row("answers", ".toggle").click()
+    assert "false on steps 1003-1006 (10.03s to 10.06s): q" in shown.row("answers", ".explanation").text
+    assert shown.texts(".plot-name") == [
+        "p\ncause at step 1001 (10.01s)",
+        "q\ncause in steps 1003 to 1006 (10.03s to 10.06s)",
+    ]
+
+
 def test_failures_come_first_with_their_first_times(page):
     late = {150: "q", 170: "r", 199: "q && r"}
     spec = write_spec("".join(f"need{number}: {late.get(number, 'p')};" for number in range(200)))

@@ -35,6 +35,7 @@ class Line(NamedTuple):
     where: str
     text: str
     details: list[str]
+    ends: list[int]  # the first and last of its steps, whose times stand beside `where`
 
 
 class Outliner:
@@ -47,9 +48,6 @@ class Outliner:
         self._enum_members = {member for signal in specification.signals for member in signal.members}
 
     def lines(self, root: Claim) -> Iterator[Line]:
-        return (line for line, _ in self.lines_with_steps(root))
-
-    def lines_with_steps(self, root: Claim) -> Iterator[tuple[Line, Steps]]:
         shown: set[Claim] = set()
         pending = [(root, 0)]
         while pending:
@@ -57,7 +55,8 @@ class Outliner:
             node, value, steps = claim.fact
             repeated = claim in shown and bool(claim.causes)
             details = ["as explained above"] if repeated else self._details(claim)
-            yield Line(depth, VERDICTS[value], steps_text(steps), _defined(node), details), steps
+            ends = [] if steps.key == root.fact.steps.key else _ends(steps)  # the heading has the root's
+            yield Line(depth, VERDICTS[value], steps_text(steps), _defined(node), details, ends)
             if not repeated:
                 pending += [(cause, depth + 1) for cause in reversed(_flattened(claim, shown))]
             shown.add(claim)
@@ -103,20 +102,19 @@ def explanation_text(
         heading = f"{requirement.label} is {VERDICTS[value]}"
     place = f" ({printable(requirement.span.place)})" if requirement.span else ""
     description = [printable(requirement.description)] if requirement.description else []
-    outline = list(Outliner(specification).lines_with_steps(root))
-    ends = {step for _, own in outline for step in _ends(own)}
+    outline = list(Outliner(specification).lines(root))
+    ends = {*_ends(steps), *(step for line in outline for step in line.ends)}
     times = times_at(ends) if times_at else {}
 
-    def when(steps: Steps) -> str:
-        texts = [printable(shortened(times[step], _TIME_WIDTH)) for step in _ends(steps) if times.get(step)]
+    def when(own: list[int]) -> str:
+        texts = [printable(shortened(times[step], _TIME_WIDTH)) for step in own if times.get(step)]
         return f" ({' to '.join(texts)})" if texts else ""
 
-    lines = [f"{heading} {steps_text(steps)}{when(steps)}{place}", *description, ""]
-    for line, own in outline:
+    lines = [f"{heading} {steps_text(steps)}{when(_ends(steps))}{place}", *description, ""]
+    for line in outline:
         indent = "  " * min(line.depth, _DEEPEST_INDENT)
         level = f"[level {line.depth}] " if line.depth > _DEEPEST_INDENT else ""
-        where = line.where + when(own) * (own.key != steps.key)
-        lines.append(f"{indent}{level}{line.verdict} {where}: {line.text}")
+        lines.append(f"{indent}{level}{line.verdict} {line.where}{when(line.ends)}: {line.text}")
         lines += [f"{indent}    {detail}" for detail in line.details]
     return "\n".join(lines)
 

@@ -36,12 +36,17 @@ function markText({ first, last, holes }) {
   return holes ? `Violated on ${number(last - first + 1 - holes)} of the steps ${steps}` : `Violated on steps ${steps}`;
 }
 
-function outlineLine([depth, verdict, where, text, details]) {
+function timesText(ends) {
+  const times = ends.map((step) => report.times[step]);
+  return times.length && times.every(Boolean) ? ` (${times.join(" to ")})` : "";
+}
+
+function outlineLine([depth, verdict, where, text, details, ends]) {
   const line = element(
     "li",
     {},
     element("span", { className: `verdict ${verdict}` }, verdict),
-    element("span", { className: "where" }, verdict && ` ${where}: `),
+    element("span", { className: "where" }, verdict && ` ${where}${timesText(ends)}: `),
     text,
     ...details.map((detail) => element("span", { className: "detail" }, detail)),
   );
@@ -66,5 +71,6 @@ function explanationOf(item, mark, step) {
 function causeText(marks) {
   if (!marks) return "";
   const [first, last] = [marks[0].first, marks.at(-1).last];
-  return first === last ? `cause at step ${first}` : `cause in steps ${first} to ${last}`;
+  if (first === last) return `cause at step ${stepText(first)}`;
+  return `cause in steps ${first} to ${last}${timesText([first, last])}`;
 }

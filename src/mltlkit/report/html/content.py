@@ -1,10 +1,10 @@
 """The data behind the page, with as much detail as its size allows."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import Any
 
 import numpy as np
@@ -189,7 +189,7 @@ class Content:
         return list(zip(outcome.verdicts, outcome.tails, strict=True))
 
     def _times(self, items: list[dict[str, Any]], size: int) -> dict[int, str]:
-        """At first violations, at both ends of the explained marks, and at the axis's round steps."""
+        """At first violations, at the steps that explanations name, and at the axis's round steps."""
 
         def round_steps(most: int) -> range:
             return range(0, self._result.steps, 10 ** (len(str(10 * self._result.steps // most)) - 1))
@@ -199,11 +199,12 @@ class Content:
         for item in items:
             firsts, spans = accumulate(item["violations"][::3]), item["violations"][1::3]
             for first, span in zip(firsts, spans, strict=True):
-                explained += [first, first + span] if first in item["explanations"] else []
-        cells = self._trace.times_at([*earliest, *explained, *round_steps(_MOST_TIMES)])
+                if explanation := item["explanations"].get(first):
+                    explained.append([first, first + span, *_named_steps(explanation)])
+        cells = self._trace.times_at([*earliest, *chain(*explained), *round_steps(_MOST_TIMES)])
 
         def chosen(most: int) -> dict[int, str]:
-            steps = [*earliest, *explained[:most], *round_steps(most)]
+            steps = [*earliest, *chain(*explained[:most]), *round_steps(most)]
             return {
                 step: printable(shortened(cells[step], check.TIME_WIDTH)) for step in steps if step in cells
             }
@@ -217,3 +218,11 @@ class Content:
             focus = self._explained.get(index, [])
             make = partial(points, self._numbers().column(node), self._table.ends, focus)
             series[index]["points"] = budget.fit(make, _MOST_POINTS)
+
+
+def _named_steps(explanation: dict[str, Any]) -> Iterator[int]:
+    for line in explanation["lines"]:
+        yield from line.ends
+    for _, cited in explanation["causes"]:
+        yield cited[0]
+        yield sum(cited[::3]) + cited[-2]

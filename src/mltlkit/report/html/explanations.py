@@ -48,7 +48,7 @@ def explanations(
         claim = explainer.explain(step)
         lines = [_cut(line) for line in islice(outliner.lines(claim), _MOST_LINES + 1)]
         if len(lines) > _MOST_LINES:
-            lines[-1] = Line(0, "", "", "", ["the command below prints the rest"])
+            lines[-1] = Line(0, "", "", "", ["the command below prints the rest"], [])
         explanation = Explanation(lines, _causes(claim, plot_keys))
         size -= len(encode({step: explanation._asdict()}))
         if size < 0:
