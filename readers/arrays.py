@@ -28,6 +28,7 @@ class Columns(NamedTuple):
     at: Callable[[int], Any]
     rows: int | None  # None for a mapping, whose columns have no order and may differ in length
     index: Any = None  # of a pandas DataFrame
+    is_file: bool = False  # then, as in a CSV file, an input's own name does not stand in for its heading
 
 
 def columns_of(trace: Any) -> Columns:
@@ -79,7 +80,7 @@ def require_one_length(lengths: Mapping[str, int], name: str) -> None:
 
 def column_positions(given: Columns, signals: Sequence[Signal], name: str) -> list[int]:
     keys, is_frame = Keys(given.keys, signals, name), given.rows is not None
-    found = [keys.find(signal) for signal in signals]
+    found = [keys.find(signal, or_own_name=not given.is_file) for signal in signals]
     numbered = [signal.binding is not Binding.NAME for signal in signals]
     # Column numbers count only where the columns have an order, and where no name contradicts them.
     by_number = is_frame and all(at is None for at, has in zip(found, numbered, strict=True) if has)

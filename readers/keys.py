@@ -38,9 +38,9 @@ class Keys:
             name = signal.header or signal.name
             self._spellings[without_style(name)].add(name)
 
-    def find(self, signal: Signal) -> int | None:
+    def find(self, signal: Signal, *, or_own_name: bool = True) -> int | None:
         """The position of the signal's heading, or else of its name."""
-        for name in filter(None, (signal.header, signal.name)):
+        for name in filter(None, (signal.header, signal.name if or_own_name or not signal.header else None)):
             found = self._positions(name)
             if len(found) > 1:
                 first, second = (self.keys[position] for position in found[:2])

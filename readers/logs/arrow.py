@@ -15,6 +15,7 @@ from mltlkit.common.errors import TraceError
 from mltlkit.readers.arrays import Columns
 
 _MOST_ELEMENTS = 1024  # of a list
+_EXAMPLE_ROWS = 1000  # the longest list in these says how many elements a column of lists has
 
 _Path = tuple[str | int, ...]
 
@@ -34,7 +35,8 @@ def parquet_columns(path: str, name: str) -> Columns:
             return file.read([column]).column(column)
 
     with _reporting(name, "Parquet"), parquet.ParquetFile(path) as file:
-        first = next(file.iter_batches(1), None) if any(map(_has_list, file.schema_arrow.types)) else None
+        lists = [field.name for field in file.schema_arrow if _has_list(field.type)]
+        first = next(file.iter_batches(_EXAMPLE_ROWS, columns=lists), None) if lists else None
         return _flattened(file.schema_arrow, first, read, file.metadata.num_rows)
 
 
@@ -73,25 +75,28 @@ def _has_list(kind: Any) -> bool:
     return _is_list(kind) or (pa.types.is_struct(kind) and any(_has_list(member.type) for member in kind))
 
 
-def _leaves(name: str, path: _Path, kind: Any, example: Any) -> Iterator[tuple[str, _Path]]:
-    """A list has as many elements as in the first row."""
-    if pa.types.is_struct(kind):
-        for member in kind:
-            inner = example and example[member.name]
-            yield from _leaves(f"{name}.{member.name}", (*path, member.name), member.type, inner)
-    elif _is_list(kind):
-        elements = example or [None] * getattr(kind, "list_size", 0)
-        for index, element in enumerate(elements[:_MOST_ELEMENTS]):
-            yield from _leaves(f"{name}[{index}]", (*path, index), kind.value_type, element)
+def _leaves(name: str, path: _Path, examples: Any) -> Iterator[tuple[str, _Path]]:
+    if pa.types.is_struct(examples.type):
+        for at, member in enumerate(examples.type):
+            inner = compute.struct_field(examples, [at])
+            yield from _leaves(f"{name}.{member.name}", (*path, member.name), inner)
+    elif _is_list(examples.type):
+        longest = compute.max(compute.list_value_length(examples)).as_py() or 1
+        inner = compute.list_flatten(examples)
+        for index in range(min(getattr(examples.type, "list_size", longest), _MOST_ELEMENTS)):
+            yield from _leaves(f"{name}[{index}]", (*path, index), inner)
     else:
         yield name, path
 
 
 def _flattened(schema: Any, first: Any, read: Callable[[str], Any], rows: int) -> Columns:
     leaves: list[tuple[str, _Path]] = []
-    for number, field in enumerate(schema):
-        example = first.column(number)[0].as_py() if first is not None and _has_list(field.type) else None
-        leaves += _leaves(field.name, (field.name,), field.type, example)
+    for field in schema:
+        if first is not None and _has_list(field.type):
+            examples = first.column(first.schema.names.index(field.name))[:_EXAMPLE_ROWS]
+        else:
+            examples = pa.nulls(0, field.type)
+        leaves += _leaves(field.name, (field.name,), examples)
     whole = lru_cache(maxsize=1)(read)  # the elements of one list are asked for in a row
 
     def at(position: int) -> Any:
@@ -107,4 +112,4 @@ def _flattened(schema: Any, first: Any, read: Callable[[str], Any], rows: int) -
         # Through text, since pyarrow's own conversion does not always give the nearest double.
         return column.cast(pa.string()).cast(pa.float64()) if pa.types.is_decimal(column.type) else column
 
-    return Columns([name for name, _ in leaves], at, rows)
+    return Columns([name for name, _ in leaves], at, rows, is_file=True)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal
 from mltlkit.common.suggestions import suggestion
 from mltlkit.readers.timing.log import Log, Samples, field_name
@@ -39,16 +40,26 @@ class Folder(Log):
         found: dict[str, Samples] = {}
         for stem, own in by_stem.items():
             table = self._table(stem)
-            found |= {signal.name: samples for signal, samples in zip(own, table.read(own), strict=True)}
-            self._note(table)
+            columns = table.read(own)
+            found |= {signal.name: samples for signal, samples in zip(own, columns, strict=True)}
+            self._note(table, has_rows=len(columns[0].series.times) > 0)
         return [found[signal.name] for signal in signals]
 
     def survey(self) -> Iterator[tuple[str, Samples]]:
+        """A table that cannot be read, such as a list of parameters with no times, does not hide the rest."""
+        refusals = []
         for stem in self._files:
-            table = self._table(stem)
-            fields = [(f"{stem}.{heading}", samples) for heading, samples in table.survey()]
-            self._note(table)
-            yield from fields
+            try:
+                table = self._table(stem)
+                fields = [(f"{stem}.{heading}", samples) for heading, samples in table.survey()]
+                self._note(table, has_rows=bool(fields))
+            except TraceError as error:
+                refusals.append(error)
+                self.warn(f"left out the table {stem!r}: {str(error).replace(' error:', '', 1)}")
+            else:
+                yield from fields
+        if len(refusals) == len(self._files):
+            raise refusals[0]
 
     def _stem_of(self, name: str) -> str:
         stems = [stem for stem in self._files if name.startswith(f"{stem}.")]
@@ -63,9 +74,11 @@ class Folder(Log):
             raise self.error(f"both {name} and {others[0]} have the stem {stem!r}; keep one")
         return self._open_table(os.path.join(self._path, name), stem)
 
-    def _note(self, table: Log) -> None:
-        self._first = self._first or table
-        if table.form is not self._first.form:
-            raise table.error(f"its times are not written as those of {self._first.name} are")
-        self.form, self.has_times = table.form, table.has_times
+    def _note(self, table: Log, has_rows: bool) -> None:
+        self.has_times = table.has_times
         self.warnings += [warning for warning in table.warnings if warning not in self.warnings]
+        if has_rows:
+            self._first = self._first or table
+            if table.form is not self._first.form:
+                raise table.error(f"its times are not written as those of {self._first.name} are")
+            self.form = table.form

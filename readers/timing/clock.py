@@ -23,16 +23,19 @@ def time_text(time: int, form: TimeForm) -> str:
     return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat() + fraction
 
 
-def asked_time(text: str, form: TimeForm, unit: str | None, start: int) -> int:
-    """A time that a user typed, on a clock of that form which starts at `start`. Raises `ValueError`."""
+def asked_time(text: str, form: TimeForm, unit: str | None, start: int, lead: int = 0) -> int:
+    """A time that a user typed, on a clock of that form which starts at `start`. Raises `ValueError`.
+
+    A time of day gets the first date that puts it no more than `lead` before `start`.
+    """
     length = nanoseconds_in(text.strip().removeprefix("-"))
     if length is None:
         time, given = parse_time(text, unit or "s")
     else:
         time, given = ceil(-length if text.strip().startswith("-") else length), TimeForm.NUMBER
     if given is TimeForm.CLOCK and form is TimeForm.DATE:
-        time += start - start % _DAY
-        return time + _DAY * (time < start)
+        earliest = start - lead
+        return earliest + (time - earliest) % _DAY
     if given is not form and (given, form) != (TimeForm.DATE, TimeForm.NUMBER):  # ROS counts from 1970
         raise ValueError(f"is not written as the trace's times are, such as {time_text(start, form)}")
     return time

@@ -14,6 +14,7 @@ from mltlkit.readers.timing.log import Samples, Times
 from mltlkit.readers.timing.pace import round_period, some_intervals
 
 _MOST_NAMED = 6
+_ENOUGH_UNEVEN_INTERVALS = 50  # to tell a hole from the long waits that an uneven series has anyway
 _PIECE = 1 << 15  # samples, whose intervals stay in the cache
 
 
@@ -114,9 +115,11 @@ def _longest_hole(name: str, times: Times, longest: int | None, end: int, period
     if len(intervals) < 3:
         return None
     usual, slow = (int(intervals[(len(intervals) - 1) * quarters // 4]) for quarters in (2, 3))
-    # A series of events has no rate to fall short of.
+    # Samples that come in bursts, or with events, have no rate to fall short of, and may stop for good.
     if 2 * np.count_nonzero((intervals >= usual // 2) & (intervals <= 2 * usual)) < len(intervals):
-        return None
+        if len(intervals) < _ENOUGH_UNEVEN_INTERVALS:
+            return None
+        slow, end = int(intervals[(len(intervals) - 1) * 99 // 100]), int(times[-1])
     allowed = max(HOLE_FACTOR * slow, period)
     if longest is not None and max(longest, end - int(times[-1])) <= allowed:
         return None

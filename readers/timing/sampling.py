@@ -118,7 +118,8 @@ class SampledLog(TraceSource):
         return self.clock.texts(step for step in steps if 0 <= step < self.steps)
 
     def step_at(self, time: str) -> int:
-        step = self.clock.step_of(asked_time(time, self.clock.form, self._unit, self.clock.start))
+        start, period, form = self.clock
+        step = self.clock.step_of(asked_time(time, form, self._unit, start, lead=period - 1))
         if not 0 <= step < self.steps:
             first, last = self.clock.text(0), self.clock.text(self.steps - 1)
             raise ValueError(f"is outside the steps, which run from {first} to {last}")

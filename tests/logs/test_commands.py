@@ -86,6 +86,14 @@ def test_explain_at_a_time(log):
     assert "not both" in mltlkit("explain", "spec.c2po", *log, "--at", "1s", "--step", "1").stderr
 
 
+def test_explain_at_the_time_of_day_of_a_first_sample_that_precedes_step_0():
+    trace = write_trace("log.csv", t=["2024-03-01T23:59:59.5", "2024-03-02T00:00:02"], p="01")
+    spec = write_spec("ok: p;", "PERIOD 1s; INPUT p: bool;")
+    for time, step in [("23:59:59.5", 0), ("00:00:00", 0), ("00:00:01", 1)]:
+        done = mltlkit("explain", spec, trace, "--time-column=t", "--at", time)
+        assert done.stdout.startswith(f"ok is false at step {step} (2024-03-02T00:00:0{step})")
+
+
 def test_explain_at_a_label():
     trace = write_trace("log.csv", when=[f"2024-03-01 10:00:0{n}" for n in (0, 2, 4)], p="110")
     for time in ("10:00:03", "2024-03-01T10:00:04"):

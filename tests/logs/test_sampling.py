@@ -145,6 +145,13 @@ def test_a_hole_and_a_series_that_stops():
     assert warning.startswith("a hole of 20ms in y, from 0.009s (step 9)")
 
 
+def test_a_hole_among_samples_that_come_in_bursts():
+    times = [100 * burst + late for burst in range(30) for late in (0, 1, 8)]
+    assert warnings_of("10ms", t=times, x=[1] * 90) == []
+    [warning] = warnings_of("10ms", t=[time + 2000 * (time > 950) for time in times], x=[1] * 90)
+    assert warning.startswith("a hole of 2.092s in the table, from 0.908s (step 91)")
+
+
 def test_an_input_with_no_sample():
     columns = {"t": [0, 10], "x": [1, 2], "y": [None, None]}
     assert warnings_of("10ms", "x: int; y: int = 7;", **columns) == [

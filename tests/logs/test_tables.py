@@ -213,6 +213,26 @@ def test_arrow_files(write):
         sampled("cut", "100ms", "x: int;", **IN_SECONDS)
 
 
+@pytest.mark.parametrize("write", WRITERS)
+def test_a_list_may_be_empty_or_short_in_the_first_row(write):
+    lists = {"q": [[], [1], [2, 3]], "at": [None, [{"x": 4}], [{"x": 5}]]}
+    write(pa.table({"t": [0, 1, 2], **lists}), "log")
+    inputs = 'a: int from "q[0]" = 0; b: int from "q[1]" = 0; c: int from "at[0].x" = 0;'
+    assert sampled("log", "1s", inputs, missing="hold", **IN_SECONDS)[1] == {
+        "a": [1, 2],
+        "b": [0, 3],
+        "c": [4, 5],
+    }
+
+
+@pytest.mark.parametrize("options", [IN_SECONDS, {}])
+def test_a_misspelt_field_of_a_file_is_not_replaced_by_the_inputs_own_name(options):
+    parquet.write_table(pa.table({"t": [0], "alt": [1], "alt_agl": [2]}), "log")
+    spec = mltlkit.compile('PERIOD 1s; INPUT alt: int from "alt_agll"; FTSPEC alt > 1;')
+    with pytest.raises(mltlkit.TraceError, match="'alt_agll' is missing; did you mean 'alt_agl'"):
+        spec.run("log", **options)
+
+
 OFFSETS = np.array([100, 200, 300, 550], "m8[ms]")
 DATES = np.datetime64(MARCH, "ns") + OFFSETS
 
@@ -278,6 +298,19 @@ def test_a_folder_is_one_flight():
     ]:
         with pytest.raises(mltlkit.TraceError, match=message):
             sampled("flight", "100ms", f'x: int from "{field}";', **options)
+
+
+def test_a_folder_may_hold_an_empty_table_and_one_with_no_times():
+    Path("flight").mkdir()
+    save("t,abort\n", "flight/events.csv")
+    save("t,x\n2024-03-25T14:05:00,1\n", "flight/imu.csv")
+    save("name,value\ngain,2\n", "flight/parameters.csv")
+    inputs = 'a: bool from "events.abort" = false; x: int from "imu.x";'
+    assert sampled("flight", "1s", inputs, time_column="t")[:2] == (MARCH, {"a": [False], "x": [1]})
+    done = checking.mltlkit("signals", "flight", "--time-column=t")
+    assert (done.exit_code, done.stdout.splitlines()[1].split()[0]) == (0, "imu.x")
+    assert "warning: left out the table 'parameters'" in done.stderr
+    assert checking.mltlkit("signals", "flight", "--time-column=clock").exit_code == 2
 
 
 def label_warnings(times, period=""):
