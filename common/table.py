@@ -23,6 +23,9 @@ class Table:
     def steps(self) -> int:
         return int(self.ends[-1]) + 1 if self.rows else 0
 
+    def first_rows(self, rows: int) -> "Table":
+        return Table({name: column[:rows] for name, column in self.columns.items()}, self.ends[:rows])
+
     def to_csv(self) -> str:
         """In the plainest form, which R2U2's monitor reads too."""
         cells = [[cell_text(value) for value in column.tolist()] for column in self.columns.values()]

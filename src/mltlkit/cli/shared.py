@@ -219,7 +219,9 @@ def reading_options(callback: Callable[..., None]) -> Callable[..., None]:
 def tell_warnings(warnings: Iterable[str | None]) -> None:
     """They may quote a trace, so nothing in them is left for a terminal to obey."""
     for warning in filter(None, warnings):
-        click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in warning), err=True)
+        from mltlkit.report.wording import printable  # which most runs need not load
+
+        click.echo(printable(warning), err=True)
 
 
 finish_option = click.option(

@@ -3,6 +3,7 @@
 import json
 
 from mltlkit.analysis.footprint import Footprint
+from mltlkit.report.wording import padded, shown_width
 
 
 def footprint_json(footprint: Footprint) -> str:
@@ -20,11 +21,11 @@ def footprint_json(footprint: Footprint) -> str:
 
 
 def footprint_text(footprint: Footprint) -> str:
-    width = max(len("requirement"), *(len(cost.label) for cost in footprint.requirements))
+    width = max(len("requirement"), *(shown_width(cost.label) for cost in footprint.requirements))
     whole = max(footprint.figures[0].value, 1)
 
     def row(number: object, label: str, delay: object, size: int) -> str:
-        return f"{number:>4}  {label:<{width}}  {delay:>11}  {size:>9}  {size / whole:>5.0%}"
+        return f"{number:>4}  {padded(label, width)}  {delay:>11}  {size:>9}  {size / whole:>5.0%}"
 
     return "\n".join(
         [

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from mltlkit.readers.timing.survey import Field
-from mltlkit.report.wording import printable
+from mltlkit.report.wording import printable, table_lines
 
 _HEADINGS = ("field", "type", "samples", "rate", "least", "greatest")
 _ALIGNMENTS = "<<>>>>"
@@ -28,9 +28,7 @@ def fields_text(fields: Sequence[Field]) -> str:
     for each in fields:
         figures = _number(_rate(each), " Hz"), _number(each.least), _number(each.greatest)
         rows.append((printable(each.name), _type(each), str(each.samples), *figures))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    template = "  ".join(f"{{:{side}{width}}}" for side, width in zip(_ALIGNMENTS, widths, strict=True))
-    return "\n".join(template.format(*row) for row in rows)
+    return "\n".join(table_lines(rows, _ALIGNMENTS))
 
 
 def fields_json(fields: Sequence[Field]) -> str:

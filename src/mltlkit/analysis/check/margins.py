@@ -12,9 +12,7 @@ def plan_margins(plan: Plan, table: Table, outcome: Outcome[list[Tally]]) -> dic
     """By id, for those of the items' ids that have one."""
     specification = plan.specification
     assert specification, "bytecode has lost the comparisons as they were written"
-    # A log that is still being written has grown since it was checked.
-    columns = {name: column[: outcome.rows] for name, column in table.columns.items()}
-    table = Table(columns, table.ends[: outcome.rows])
+    table = table.first_rows(outcome.rows)  # a log that is still being written has grown since it was checked
     margins = {}
     for item in plan.items:
         for id in item.ids:
