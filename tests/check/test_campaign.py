@@ -180,3 +180,9 @@ def test_descriptions_reach_the_table_junit_and_the_page():
     assert case.find("failure").text.endswith("steps 2\nStay <below> the ceiling.")
     assert case.find("system-out").text.startswith("Stay <below> the ceiling.\n")
     assert '"description":"Stay \\u003cbelow> the ceiling."' in Path("page.html").read_text()
+
+
+def test_junit_gives_the_time_of_a_violation_without_intervals():
+    arguments = write_spec("p;"), write_trace("t.csv", p="10", clock=["dawn", "noon"]), "--junit", "out.xml"
+    mltlkit("check", *arguments, "--time-column", "clock", "--intervals", "0")
+    assert ElementTree.parse("out.xml").find(".//failure").text.endswith("\nfrom step 1 (noon)")

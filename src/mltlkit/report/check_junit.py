@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from mltlkit.analysis.check.results import Finding, Refusal, Result
-from mltlkit.report.check import contract_text, intervals_text, margin_line
+from mltlkit.report.check import contract_text, intervals_text, margin_line, timed_stretch
 from mltlkit.report.concerns import Concern, Kind, finding_concerns, trace_concerns
 from mltlkit.report.junit import JUnitCase, JUnitFailure
 from mltlkit.report.wording import counted
@@ -43,8 +43,11 @@ def _violation(result: Result, finding: Finding) -> JUnitFailure | None:
     if not tally.false:
         return None
     message = f"violated on {counted(tally.false, 'step')}, first at step {tally.first_violation}"
-    details = f"steps {intervals_text(tally, result.times)}" if tally.intervals else ""
-    return JUnitFailure("violation", message, details)
+    first = tally.first_violation or 0
+    if tally.intervals:
+        return JUnitFailure("violation", message, f"steps {intervals_text(tally, result.times)}")
+    when = f"from step {timed_stretch(first, first, result.times)}" if result.timed else ""
+    return JUnitFailure("violation", message, when)
 
 
 def _failure_on(concerns: Iterable[Concern], fail_on: Collection[Kind]) -> JUnitFailure | None:
