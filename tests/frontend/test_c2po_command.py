@@ -113,7 +113,7 @@ def test_check_sat():
 
 def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
     handlers = []
-    monkeypatch.setattr(lint, "lint", lambda _: handlers.append(signal.getsignal(signal.SIGINT)))
+    monkeypatch.setattr(lint, "lint", lambda _: handlers.append(signal.getsignal(signal.SIGINT)) or [])
     c2po("--check-sat")
     assert handlers == [signal.SIG_DFL]
 
