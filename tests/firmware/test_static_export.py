@@ -49,6 +49,7 @@ static void show(const char *call, mltl_status status) {
 
 int main(void) {
     const pump_inputs hot = {.hot = true, .flow = 1, .level = {0.0, 4.0}}, dry = {.fan = true};
+    pump_reset(&monitor);
     show("unstarted", pump_step(&monitor, &hot, on_verdict, NULL));
     show("start", pump_start(&monitor));
     show("step", pump_step(&monitor, &hot, on_verdict, NULL));
@@ -147,6 +148,63 @@ def test_it_builds_for_windows_big_endian_and_16_bits(target, tmp_path):
     (tmp_path / "plain.c2po").write_text(re.sub(r".*-- needs the C library", "", EVERY_FORM.read_text()))
     export(tmp_path / "plain.c2po", tmp_path)
     output(tool("clang"), f"--target={target}", *STRICT, "-fsyntax-only", tmp_path / "plain_monitor.c")
+
+
+@pytest.fixture(scope="module")
+def product(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("product")
+    (folder / "product.c2po").write_text(
+        "INPUT a, b: float32; x, y: float; FTSPEC a * b + a > 0; x * y > x - x * x;"
+    )
+    export(folder / "product.c2po", folder)
+    return folder / "product_monitor.c"
+
+
+@pytest.mark.parametrize(
+    ("build", "cure"),
+    [
+        ("clang --target=i386-none-elf -march=i686", "-msse2 -mfpmath=sse"),
+        ("clang --target=i386-none-elf -march=i686", "-DMLTL_ALLOW_X87"),
+        ("clang -ffast-math", "-fno-fast-math"),
+        ("arm-none-eabi-gcc -Ofast", "-fno-fast-math"),
+        ("arm-none-eabi-gcc -ffinite-math-only", "-fno-fast-math"),
+        ("arm-none-eabi-gcc -fsingle-precision-constant", "-fno-single-precision-constant"),
+    ],
+)
+def test_a_build_that_could_change_a_verdict_is_refused_with_its_cure(product, build, cure):
+    compiler, *flags = build.split()
+    command = [tool(compiler), *flags, "-ffreestanding", "-fsyntax-only", product]
+    refused = subprocess.run(command, capture_output=True, text=True)
+    assert refused.returncode == 1 and "can change a verdict" in refused.stderr and cure in refused.stderr
+    output(*command, *cure.split())
+
+
+@pytest.mark.parametrize(
+    "build", ["arm-none-eabi-gcc", "arm-none-eabi-gcc -std=c99", "clang --target=arm-none-eabi"]
+)
+def test_a_build_without_our_flags_fuses_no_multiplication(product, build):
+    compiler, *flags = build.split()
+    flags += ["-O2", "-ffreestanding", "-mcpu=cortex-m7", "-mfloat-abi=hard", "-mfpu=fpv5-d16"]
+    assembly = output(tool(compiler), *flags, "-Wall", "-Werror", "-S", "-o", "-", product)
+    assert re.search(r"\bv(n?mul|n?ml[as])\.f64", assembly)
+    assert re.findall(r"\bvfn?m[as]\b.*", assembly) == []
+
+
+@pytest.mark.parametrize("compiler", ["cc", "arm-none-eabi-gcc"])
+@pytest.mark.parametrize(("header", "term"), [("float.h", "{}"), ("math.h", "sqrt({})")])
+def test_an_input_may_be_named_after_any_macro_of_the_headers(compiler, header, term, tmp_path):
+    def macros(*headers):
+        source = "".join(f"#include <{each}>\n" for each in ("stdbool.h", "stddef.h", "stdint.h", *headers))
+        return set(
+            re.findall(r"#define ([A-Za-z]\w+) ", output(tool(compiler), "-dM", "-E", "-", input=source))
+        )
+
+    names = sorted(macros(header) - macros())
+    assert {"FLT_MAX", "M_PI"} & set(names)
+    total = term.format(f"sum({', '.join(names)})")
+    (tmp_path / "macros.c2po").write_text(f"INPUT {', '.join(names)}: float; FTSPEC {total} > 0;")
+    export(tmp_path / "macros.c2po", tmp_path)
+    output(compiler, "-Wall", "-Werror", "-fsyntax-only", tmp_path / "macros_monitor.c")
 
 
 def test_monitors_with_both_widths_of_counts_share_a_folder_and_cplusplus(tmp_path):

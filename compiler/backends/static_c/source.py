@@ -1,5 +1,6 @@
 """Puts the three stages together as the functions of a monitor's source file."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from mltlkit.common.specification import Requirement
@@ -19,6 +20,9 @@ from mltlkit.compiler.backends.static_c.text import (
 from mltlkit.compiler.backends.static_c.values import ASSETS, Values, uses_libm
 
 _CALLBACK = ["mltl_verdict_fn report", "void *context"]
+# The names that an input may have and a header may define. C libraries add much to the standard's math.h.
+_OF_FLOAT_H = re.compile(r"(FLT|L?DBL|DEC)[0-9A-Z]*_\w+|CR_DECIMAL_DIG")
+_OF_MATH_H = re.compile(r"(?!U?INT\d+_C$)[A-Z]\w+|math_errhandling|signgam")
 
 
 class Source:
@@ -61,6 +65,7 @@ class Source:
             "far_bit": plan.count_bits - 3,
             "stream_aliases": "".join(aliases) * self._waits,
             "includes": "\n".join(f'#include "mltl/{header}"' for header in self.headers()),
+            "undefined": self._undefined(),
             "row_fields": "\n".join(f"    bool {field};" for field in fields or ["unused"]),
             "functions": with_short_lines("\n\n".join(functions)),
             "initial_values": "".join(f"    {line}\n" for line in self._values.initial_values()),
@@ -68,6 +73,16 @@ class Source:
             "faults_body": "\n".join(indented(self._faults_body())),
         }
         return render(ASSETS, "monitor.c", values)
+
+    def _undefined(self) -> str:
+        """Renaming these inputs instead would set the header apart from the bytecode export's."""
+        nodes = self._plan.nodes
+        patterns = [_OF_FLOAT_H] * any(node.type.is_float for node in nodes)
+        patterns += [_OF_MATH_H] * any(map(uses_libm, nodes))
+        fields = {self._interface.members[node.signal].partition("[")[0] for node in nodes if node.signal}
+        lines = [f"#undef {name}\n" for name in sorted(fields) if any(it.fullmatch(name) for it in patterns)]
+        reason = "\n/* These are inputs, whatever the C library means by them. */\n"
+        return "".join([reason, *lines]) if lines else ""
 
     def _by_requirement(self, code_of: Callable[[int], Lines], nodes: Iterable[int]) -> Lines:
         parts = [(self._plan.owners[index], code_of(index)) for index in nodes]

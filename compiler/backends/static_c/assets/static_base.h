@@ -8,9 +8,12 @@
 
 #include "mltl.h"
 
-/* Clang would otherwise fuse a multiplication with an addition. For GCC, the build files forbid it. */
-#ifdef __clang__
+/* A multiplication that is fused with an addition rounds once, not twice, which can change a verdict. Clang
+ * fuses by default. So does GCC, which ignores the standard pragma, unless it is asked for ISO C. */
+#if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__) && !defined(__STRICT_ANSI__) && (defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF))
+#pragma GCC optimize("fp-contract=off")
 #endif
 
 #ifdef __GNUC__
