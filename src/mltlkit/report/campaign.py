@@ -7,12 +7,11 @@ from urllib.parse import quote
 
 from mltlkit.analysis.check.plan import Plan
 from mltlkit.analysis.check.results import Finding, Refusal, Result
-from mltlkit.report.check import TIME_WIDTH
 from mltlkit.report.concerns import Judged, Kind
 from mltlkit.report.html.budget import encode
 from mltlkit.report.margins import comparison_text, margin_json
 from mltlkit.report.summary import Summary, notes, totals_text
-from mltlkit.report.wording import printable, shortened
+from mltlkit.report.wording import printable, time_text
 
 _MOST_WARNINGS = 3  # of one run
 # In the order of STATES in campaign.js.
@@ -83,6 +82,4 @@ def _times(result: Result) -> dict[int, str]:
     """Of the steps that the run's cells name."""
     named = {each.tally.first_violation for each in result.findings}
     named |= {margin.step for margin in result.margins.values()}
-    return {
-        step: printable(shortened(time, TIME_WIDTH)) for step, time in result.times.items() if step in named
-    }
+    return {step: time_text(time) for step, time in result.times.items() if step in named}

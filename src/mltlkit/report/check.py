@@ -12,13 +12,12 @@ from mltlkit.report.wording import (
     counted,
     padded,
     printable,
-    shortened,
     shown_width,
     stretch_text,
     table_lines,
+    time_text,
 )
 
-TIME_WIDTH = 40
 _HEADINGS = ("requirement", "result", "true", "false", "undecided", "first violation", "")
 _ALIGNMENTS = "<<>>><<"
 _MARGIN_HEADINGS = ("requirement", "margin", "at step", "set by")
@@ -97,7 +96,5 @@ def _row(finding: Finding, times: Mapping[int, str]) -> tuple[str, ...]:
 
 
 def timed_stretch(first: int, last: int, times: Mapping[int, str]) -> str:
-    cells = [
-        printable(shortened(times[step], TIME_WIDTH)) for step in sorted({first, last}) if times.get(step)
-    ]
+    cells = [time_text(times[step]) for step in sorted({first, last}) if times.get(step)]
     return stretch_text(first, last) + (f" ({' to '.join(cells)})" if cells else "")

@@ -9,13 +9,12 @@ from mltlkit.analysis.explain.steps import Steps
 from mltlkit.common.formula import Formula, Sugar, Value
 from mltlkit.common.printer import number_text
 from mltlkit.common.specification import Requirement, Role, Specification
-from mltlkit.report.wording import node_text, printable, shortened, stretch_text
+from mltlkit.report.wording import node_text, printable, stretch_text, time_text
 
 VERDICTS = {True: "true", False: "false", None: "undecided"}
 
 _STRETCHES_SHOWN = 4
 _DEEPEST_INDENT = 30
-_TIME_WIDTH = 40
 _REMARKS = {
     Remark.BEFORE_START: "the window is cut at step 0, where the trace starts",
     Remark.PAST_END: "the window is cut at step {step}, where the trace is declared over",
@@ -107,7 +106,7 @@ def explanation_text(
     times = times_at(ends) if times_at else {}
 
     def when(own: list[int]) -> str:
-        texts = [printable(shortened(times[step], _TIME_WIDTH)) for step in own if times.get(step)]
+        texts = [time_text(times[step]) for step in own if times.get(step)]
         return f" ({' to '.join(texts)})" if texts else ""
 
     lines = [f"{heading} {steps_text(steps)}{when(_ends(steps))}{place}", *description, ""]

@@ -8,6 +8,7 @@ from mltlkit.common.formula import Formula
 from mltlkit.common.operators import Op
 
 FORMULA_WIDTH = 120
+_TIME_WIDTH = 40
 _COMMENT = re.compile("(--|#).*")
 
 
@@ -27,6 +28,11 @@ def counted(number: int, noun: str) -> str:
 
 def shortened(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def time_text(time: str) -> str:
+    """A cell of a time column may hold anything."""
+    return printable(shortened(time, _TIME_WIDTH))
 
 
 def node_text(node: Formula, width: int = FORMULA_WIDTH) -> str:

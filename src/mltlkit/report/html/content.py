@@ -14,7 +14,6 @@ from mltlkit.analysis.check.results import Finding, Result, Settings
 from mltlkit.analysis.explain.evidence import steps_with, violated_steps
 from mltlkit.common.formula import Formula
 from mltlkit.common.specification import Requirement
-from mltlkit.common.table import Table
 from mltlkit.compiler.pipeline import ON_THE_HOST, build_bytecode
 from mltlkit.harness.semantics.oracle import Oracle
 from mltlkit.monitor_c.program import Program
@@ -29,7 +28,7 @@ from mltlkit.report.html.budget import Budget, encode
 from mltlkit.report.html.explanations import explanations
 from mltlkit.report.html.marks import marks
 from mltlkit.report.html.plots import Plot, Plots, exact, origin_of, points
-from mltlkit.report.wording import node_text, printable, shortened
+from mltlkit.report.wording import node_text, printable, time_text
 
 _FIRST_PLOTS = 16
 _MOST_PLOTS = 64  # of one requirement, with those that its explanations cite
@@ -45,10 +44,8 @@ class Content:
     ) -> None:
         self._plan, self._trace, self._settings, self._result = plan, trace, settings, result
         self._options = options
-        whole = trace.table()
         # A log that is still being written has grown since it was checked.
-        columns = {name: column[: result.rows] for name, column in whole.columns.items()}
-        self._table = Table(columns, whole.ends[: result.rows])
+        self._table = trace.table().first_rows(result.rows)
         self._plotted: dict[str, tuple[int, Formula]] = {}
         self._series: list[dict[str, Any]] = []
         self._explained: dict[int, list[int]] = {}  # by series: the steps that explanations point to
@@ -205,9 +202,7 @@ class Content:
 
         def chosen(most: int) -> dict[int, str]:
             steps = [*earliest, *chain(*explained[:most]), *round_steps(most)]
-            return {
-                step: printable(shortened(cells[step], check.TIME_WIDTH)) for step in steps if step in cells
-            }
+            return {step: time_text(cells[step]) for step in steps if step in cells}
 
         return Budget(size, 1).fit(chosen, _MOST_TIMES)
 
