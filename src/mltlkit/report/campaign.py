@@ -1,6 +1,5 @@
 """The page of `check --html` for many traces: requirements by runs."""
 
-from importlib.resources import files
 from string import Template
 from typing import Any
 from urllib.parse import quote
@@ -8,6 +7,7 @@ from urllib.parse import quote
 from mltlkit.analysis.check.plan import Plan
 from mltlkit.analysis.check.results import Finding, Refusal, Result
 from mltlkit.report.concerns import Judged, Kind
+from mltlkit.report.html.assets import asset
 from mltlkit.report.html.budget import encode
 from mltlkit.report.margins import comparison_text, margin_json
 from mltlkit.report.summary import Summary, notes, totals_text
@@ -70,12 +70,11 @@ class CampaignPage:
                 for each in summary.standings
             ],
         }
-        assets = files("mltlkit.report") / "assets"
-        html, style, script = (
-            (assets / f"campaign.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
+        return Template(asset("campaign.html")).substitute(
+            style=asset("campaign.css"),
+            script="\n".join(map(asset, ("elements.js", "campaign.js"))),
+            data=f"[{encode(data)},[{','.join(self._runs)}]]",
         )
-        runs = ",".join(self._runs)
-        return Template(html).substitute(style=style, script=script, data=f"[{encode(data)},[{runs}]]")
 
 
 def _times(result: Result) -> dict[int, str]:

@@ -1,6 +1,5 @@
 // Builds the campaign's two tables. The address holds the order and the filters, so a view can be sent on.
 
-const byId = (id) => document.getElementById(id);
 const [{ totals, spec, notes, requirements, causes, hasMargins }, runs] = JSON.parse(byId("data").textContent);
 
 // Rows are added a batch at a time, so that ten thousand runs open as fast as a hundred.
@@ -13,15 +12,6 @@ const STATES = {
 };
 const STATE_NAMES = Object.keys(STATES);
 
-// Children that are strings become text nodes: nothing that a user wrote is ever parsed as markup.
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-const number = (value) => value.toLocaleString("en-US");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const stepText = (run, step) => (run.times[step] ? `${step} (${run.times[step]})` : `${step}`);
 const readMargin = (stored) => ({ inf: Infinity, "-inf": -Infinity })[stored] ?? stored;
 

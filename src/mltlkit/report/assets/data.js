@@ -1,17 +1,7 @@
 // The report's data, unpacked, and the small helpers that the other scripts share.
 
-const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
 
-// Children that are strings become text nodes: nothing that a user wrote is ever parsed as markup.
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-const number = (value) => value.toLocaleString("en-US");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const stepText = (step) => (report.times[step] ? `${step} (${report.times[step]})` : `${step}`);
 
 // The index of the first of `count` things that passes a test which all later ones pass too.

@@ -1,0 +1,13 @@
+// What a trace's page and a campaign's both build their elements and words with.
+
+const byId = (id) => document.getElementById(id);
+
+// Children that are strings become text nodes: nothing that a user wrote is ever parsed as markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const number = (value) => value.toLocaleString("en-US");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
