@@ -14,7 +14,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from mltlkit.monitor_c.times import MAX_TIME
 from mltlkit.readers.logs.ros_fields import Hop, getter, hops_of, scalar_paths, scalar_type
-from mltlkit.readers.logs.ros_files import readable_files, scan_unindexed_files
+from mltlkit.readers.logs.ros_files import readable_files
+from mltlkit.readers.logs.ros_order import messages_in_file_order
 from mltlkit.readers.timing.log import BinaryLog, Samples, Series, Times
 
 _DTYPES = {"byte": "i2", "octet": "u1", "char": "i2", "string": "O", "wstring": "O"}
@@ -57,11 +58,6 @@ class _Topic:
             field.pending.clear()
 
 
-def _time_order(times: Times) -> NDArray[np.intp] | slice:
-    """A bag may store its messages in any order. rosbags sorts only those that one file's index lists."""
-    return np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else slice(None)
-
-
 class RosLog(BinaryLog):
     def __init__(self, path: str, name: str) -> None:
         super().__init__(name)
@@ -75,15 +71,10 @@ class RosLog(BinaryLog):
         for name, topic in topics.items():
             topic.pack()
             recorded = np.minimum(np.concatenate(topic.pieces), MAX_TIME).astype(np.int64)
-            order = _time_order(recorded)
-            series = Series(name, recorded[order])
+            series = Series(name, recorded)
             for path, field in topic.fields.items():
-                times, own_order = series.times, order
-                if field.absent:
-                    times = np.delete(recorded, field.absent)
-                    own_order = _time_order(times)
-                    times = times[own_order]
-                found[path] = Samples(series, times, np.concatenate(field.pieces)[own_order])
+                times = np.delete(recorded, field.absent) if field.absent else recorded
+                found[path] = Samples(series, times, np.concatenate(field.pieces))
                 if field.absent and names is not None:
                     self.warn(
                         f"{len(field.absent):,} of the {topic.count:,} messages of {name} are too short to "
@@ -117,7 +108,6 @@ class RosLog(BinaryLog):
                     )
             except Exception as error:  # rosbags and the libraries under it raise many kinds
                 raise self.error(f"this bag cannot be read: {str(error) or 'it is damaged'}") from None
-            scan_unindexed_files(bag)
             if is_cut:
                 self.warn("the recording was cut off before it was closed; it is checked up to there")
             yield bag
@@ -125,7 +115,7 @@ class RosLog(BinaryLog):
     def _all_names(self, bag: AnyReader) -> Iterator[str]:
         for topic, connection in sorted({each.topic: each for each in bag.connections}.items()):
             try:
-                _, _, content = next(bag.messages([connection]))
+                _, _, content = next(messages_in_file_order(bag, [connection]))
                 example = bag.deserialize(content, connection.msgtype)
             except Exception:  # it has no message, or none that can be read
                 example = None
@@ -159,7 +149,7 @@ class RosLog(BinaryLog):
         connections = [connection for connection in bag.connections if connection.topic in topics]
         unreadable = 0
         try:
-            for connection, time, content in bag.messages(connections) if connections else ():
+            for connection, time, content in messages_in_file_order(bag, connections):
                 try:
                     message = bag.deserialize(content, connection.msgtype)
                 except (AnyReaderError, ValueError):

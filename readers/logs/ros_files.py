@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from rosbags import rosbag1
 from rosbags.interfaces import Connection
 from rosbags.rosbag1.reader import Header, RecordType, decompressors, read_bytes, read_uint32
-from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.typesys.msg import normalize_msgtype
 
 from mltlkit.readers.formats import MCAP_MAGIC, ROS1_MAGIC, first_bytes
@@ -34,7 +33,8 @@ def readable_files(path: Path, scratch: Path) -> tuple[list[Path], bool]:
     if not path.is_dir():
         files = [path]
     else:
-        files = sorted(each for each in path.iterdir() if each.suffix in (".mcap", ".db3"))
+        files = [each for each in path.iterdir() if each.suffix in (".mcap", ".db3")]
+        files.sort(key=lambda file: (len(file.name), file.name))  # run_9 before run_10
         if (path / "metadata.yaml").exists() and not any(
             _is_open_mcap(each) or _is_open_database(each) for each in files
         ):
@@ -43,17 +43,6 @@ def readable_files(path: Path, scratch: Path) -> tuple[list[Path], bool]:
             return [path], False
     found = [_readable_file(file, scratch / str(number)) for number, file in enumerate(files)]
     return [file for file, _ in found], any(is_cut for _, is_cut in found)
-
-
-def scan_unindexed_files(bag: Any) -> None:
-    """MCAP's indexes are optional. rosbags passes over a chunk that has no index of its messages, and in a
-    file with no index at all it stops at the first message that is older than the one before."""
-    for reader in bag.readers if bag.is2 else ():
-        for file in getattr(reader.storage, "storages", [reader.storage]):
-            if isinstance(file, McapReader) and not (
-                file.chunks and all(chunk.message_index_offsets for chunk in file.chunks)
-            ):
-                vars(file)["messages"] = file.messages_scan
 
 
 def _readable_file(path: Path, stem: Path) -> tuple[Path, bool]:

@@ -311,13 +311,15 @@ def without_index(file, part):
 @pytest.mark.parametrize(
     ("kind", "part"), [("ros1", ""), ("sqlite3", ""), ("mcap", ""), ("mcap", "summary"), ("mcap", "messages")]
 )
-def test_a_bag_is_read_in_order_of_time_with_or_without_its_indexes(kind, part):
-    path = bag(kind, [STATES[n] for n in (1, 0, 3, 2)])
+def test_a_restarted_clock_in_a_bag_is_left_out_with_a_warning_with_or_without_its_indexes(kind, part):
+    second_run = [("/state", time + MS, 9) for _, time, _ in STATES[:2]]
+    path = bag(kind, [*STATES, *second_run])
     if part:
         without_index(next(path.glob("*.mcap")), part)
-    _, columns, [warning] = sampled(path, "10ms", X + 'm: int from "/state.motors[1]";')
+    _, columns, [short, back] = sampled(path, "10ms", X + 'm: int from "/state.motors[1]";')
     assert columns == {"x": [0, 0.5, 1, 1.5], "m": [1, 2, 2, 4]}
-    assert "too short" in warning
+    assert "too short" in short
+    assert back.startswith("left out 2 of the 6 samples of /state, whose time goes back")
 
 
 def test_messages_in_the_write_ahead_log_of_a_database_that_was_never_closed():
