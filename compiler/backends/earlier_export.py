@@ -1,4 +1,4 @@
-"""What a C export must do about the files that an earlier one, perhaps of another release, left behind."""
+"""What an export must do about the files that an earlier one, perhaps of another release, left behind."""
 
 import re
 from pathlib import Path
@@ -36,6 +36,24 @@ def missing_flags(project: Project, folder: Path) -> list[str]:
             place, target = (f"{path}:{line}", variable) if variable else (path, "the core's flags")
             warnings.append(f"{place}: warning: add {missing} to {target}, or the monitor will not start")
     return warnings
+
+
+def foreign_makefile(project: Project, folder: Path) -> list[str]:
+    """A warning if the kept Makefile would build an earlier export's monitor instead of this one."""
+    path = folder / "Makefile"
+    kept = _built_by(path.read_text(encoding="utf-8", errors="replace"))
+    wanted = _built_by(project.starters["Makefile"])
+    if kept in (None, wanted):
+        return []
+    advice = "export into another folder, or delete the Makefile and export again"
+    return [f"{path}: warning: it builds {kept}, not {wanted}; {advice}"]
+
+
+def _built_by(makefile: str) -> str | None:
+    """None for one that the user has rewritten, or extended to build both kinds."""
+    products = [f"{top}.v" for top in re.findall(r"^TOP = (\w+_monitor)$", makefile, re.MULTILINE)]
+    products += re.findall(r"^(libmonitor\.a):", makefile, re.MULTILINE)
+    return products[0] if len(products) == 1 else None
 
 
 def _is_c(project: Project) -> bool:

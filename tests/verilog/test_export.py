@@ -208,6 +208,9 @@ def test_a_long_chain_becomes_a_shallow_tree():
     ("term", "named"),
     [
         ("n / m > 0", "division ('/')"),
+        ("1 / int(0.5) > n", "division ('/')"),
+        ("1.0 / (1.0 - 1.0) > x", "division ('/')"),
+        ("sin(1.0) > x", "'sin'"),
         ("n % 2 > 0", "remainder ('%')"),
         ("n pow 2 > 0", "'pow'"),
         ("x * y > 0", "float multiplication ('*')"),
@@ -232,6 +235,34 @@ def test_the_rest_is_refused_by_name_and_place(term, named):
         Unsupported, match=re.escape(f"test.c2po:2:1: error: the verilog back end has no {named}")
     ):
         verilog_project(spec, "unit", Options())
+
+
+def test_an_average_of_ints_is_refused_once():
+    with pytest.raises(Unsupported) as refusal:
+        verilog_project(specification("moving_avg(n, 3) > 0"), "unit", Options())
+    assert re.findall("has no (.*)", str(refusal.value)) == ["'moving_avg'"]
+
+
+def test_a_comment_inside_a_requirement_hides_none_of_its_quotation():
+    spec = specification('"a--b": p -- first\n  && q -- second\n  && r')
+    text = verilog_project(spec, "unit", Options()).generated["unit_monitor.v"]
+    assert '// | "a--b": p && q && r\n' in text and "// for p && q && r\n" in text
+
+
+def test_a_kept_makefile_that_builds_another_monitor_draws_a_warning(tmp_path):
+    def warned(*arguments):
+        result = export(tmp_path, "INPUT p: bool; FTSPEC p;", *arguments)
+        assert result.returncode == 0
+        return re.findall("Makefile: warning: it builds (.*);", result.stderr)
+
+    assert warned() == warned() == []
+    assert warned("--name", "pump") == ["plant_monitor.v, not pump_monitor.v"]
+    assert warned("--backend", "static") == ["plant_monitor.v, not libmonitor.a"]
+    (tmp_path / "fpga/Makefile").unlink()
+    assert warned("--backend", "static") == []
+    assert warned() == ["libmonitor.a, not plant_monitor.v"]
+    (tmp_path / "fpga/Makefile").write_text("include mine.mk\n")
+    assert warned() == []
 
 
 def test_a_wait_with_no_bound_is_refused(tmp_path):

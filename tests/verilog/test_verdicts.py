@@ -153,6 +153,32 @@ def test_arithmetic_on_awkward_values(kind, epsilon, tmp_path):
     assert_as_the_semantics(arithmetic(kind, float_epsilon=epsilon), table, tmp_path)
 
 
+@pytest.mark.parametrize("kind", INTEGERS + FLOATS, ids=str)
+def test_arithmetic_on_constants_needs_no_circuit(kind, tmp_path):
+    """The trace has each right value, worked out here, and its neighbours."""
+    number, of = np.dtype(kind.dtype).type, kind.value
+    if kind.is_integer:
+        limits = {"{}(-7) / 2": -3, "{}(-7) % 4": -3, "{}(3) pow 4 - 1": 80, "({}(1) << 5 | 3) / 2": 17}
+        limits |= {"{}(1e300)": kind.greatest, "{}(-1e300) / -1": kind.least, "{}(-2.9 * 2.0)": -5}
+        limits |= {
+            "{}(int(int64(4294967301)) / 1 + TAU * 0)": 5,
+            "prev(1, {}(8) / 2) + moving_sum({}(0), 2)": 4,
+        }
+    else:
+        limits = {"{}(30.0) * 3.14159 / 180.0": number(30) * number(3.14159) / number(180)}
+        limits |= {"sqrt({}(2))": np.sqrt(number(2)), "{}(-7.5) % 2.0": -1.5, "norm({}(3), 4.0)": 5}
+        limits |= {"abs(-({}(0.1) + 0.2)) * 2.0": (number(0.1) + number(0.2)) * 2, "{}(16777217)": 16777217}
+        limits |= {"max({}(1), 2.0) / min({}(3), 4.0) - 1.0": number(2) / number(3) - 1}
+    right = np.array(list(limits.values()), kind.dtype)
+    beside = (
+        [right - 1, right + 1] if kind.is_integer else [np.nextafter(right, it) for it in (-np.inf, np.inf)]
+    )
+    formulas = [f"a {test} ({limit.replace('{}', of)})" for limit in limits for test in ("<", ">", "<=")]
+    spec = specification(*formulas, inputs=f"p: bool; a: {of};")
+    values = np.concatenate([right, *beside])
+    assert_as_the_semantics(spec, table_of({"a": values, "p": values > 0}), tmp_path)
+
+
 def test_the_arithmetic_above_has_every_row_wise_circuit():
     drawn = {node.kind for kind in INTEGERS + FLOATS for node in build_graph(arithmetic(kind)).nodes}
     assert {kind for kind in rows.CIRCUITS if not kind.is_stream} - drawn <= {Kind.XOR}

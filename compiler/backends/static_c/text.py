@@ -6,6 +6,7 @@ from textwrap import wrap
 
 from mltlkit.common.limits import UNBOUNDED
 from mltlkit.common.specification import Requirement, Role
+from mltlkit.compiler.backends.quoting import code_of
 from mltlkit.compiler.backends.static_c.plan import Plan
 from mltlkit.compiler.graph.kinds import Kind
 
@@ -93,11 +94,7 @@ def under_requirements(
 def _heading(requirement: Requirement | None) -> Lines:
     if requirement is None:
         return comment("No verdict depends on this, but a division by zero is reported all the same.")
-    text = requirement.span.text if requirement.span else requirement.label
-    if len(text) > _MOST_QUOTED:
-        text = f"{text[:_MOST_QUOTED]} ..."
-    # The spec's comments end with their line, and the lines are about to be joined.
-    text = re.sub(r'("[^"\n]*")|--.*', lambda match: match[1] or "", text)
+    text = code_of(requirement.span, _MOST_QUOTED) if requirement.span else requirement.label
     role = "" if requirement.role is Role.PLAIN else f" ({requirement.role.name.lower()})"
     description = requirement.description and f"-- {requirement.description[:_MOST_QUOTED]}"
     return comment(f"id {requirement.id}{role}: {text}", description)

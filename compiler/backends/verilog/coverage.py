@@ -22,11 +22,13 @@ _REFUSED_ON_FLOATS = {
 
 
 def require_covered(graph: Graph) -> None:
-    # One construct may become several nodes, such as an average and its conversion. The last is its own.
+    # An average of ints brings a conversion that the user did not write.
+    averaged = {node.operands[0].node for node in graph.nodes if node.kind is Kind.MOVING_AVG}
+    # One construct may become several nodes, as a norm does. The last is its own.
     refusals = {
         span: Diagnostic(f"the verilog back end has no {construct}", span)
-        for node, span in zip(graph.nodes, graph.spans, strict=True)
-        if (construct := _missing(graph, node))
+        for index, (node, span) in enumerate(zip(graph.nodes, graph.spans, strict=True))
+        if (construct := _missing(graph, node)) and not (node.kind is Kind.CONVERT and index in averaged)
     }
     if refusals:
         raise Unsupported.of(list(refusals.values())[:MAX_ERRORS])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from mltlkit.compiler.backends.verilog.constants import folded
 from mltlkit.compiler.backends.verilog.coverage import require_covered
 from mltlkit.compiler.backends.verilog.library import stream_unit
 from mltlkit.compiler.backends.verilog.netlist import Netlist
@@ -25,6 +26,7 @@ class Stream(NamedTuple):
 
 class Design:
     def __init__(self, graph: Graph, ports: Mapping[str, str]) -> None:
+        graph = folded(graph)
         require_covered(graph)
         self.netlist = Netlist(graph)
         self.netlist.unread |= dict.fromkeys(ports.values())

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from mltlkit.common.limits import MAX_FPGA_MEMORY_BITS, MAX_FPGA_PIPELINE_BITS
 from mltlkit.compiler.backends.project import Unsupported
+from mltlkit.compiler.backends.quoting import code_of
 from mltlkit.compiler.backends.verilog.library import Unit
 from mltlkit.compiler.backends.verilog.names import one_line
 from mltlkit.compiler.graph.nodes import Graph
@@ -47,7 +48,7 @@ class Netlist:
         span = self._graph.spans[node]
         if span is None:
             return ""
-        text = one_line(span.source.text[span.start : min(span.end, span.start + 4 * _QUOTED_CHARACTERS)])
+        text = one_line(code_of(span, 4 * _QUOTED_CHARACTERS))
         return f"  // for {text[:_QUOTED_CHARACTERS]}{'...' * (len(text) > _QUOTED_CHARACTERS)}"
 
     def charge_pipeline(self, node: int, bits: int) -> None:

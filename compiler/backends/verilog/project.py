@@ -9,6 +9,7 @@ from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.compiler.backends.c_identifiers import prefix
 from mltlkit.compiler.backends.project import Costs, Figure, Project
 from mltlkit.compiler.backends.provenance import banner
+from mltlkit.compiler.backends.quoting import code_of
 from mltlkit.compiler.backends.verilog.design import Design
 from mltlkit.compiler.backends.verilog.library import ASSETS, sources
 from mltlkit.compiler.backends.verilog.names import one_line, port_names, quoted
@@ -119,7 +120,8 @@ def _bench_parts(
 def _heading(requirement: Requirement) -> Iterator[str]:
     yield f"// ---- id {requirement.id}: {one_line(requirement.label)}"
     yield from quoted(requirement.description)
-    yield from quoted(requirement.span.text if requirement.span else formula_text(requirement.formula))
+    span = requirement.span
+    yield from quoted(code_of(span, span.end - span.start) if span else formula_text(requirement.formula))
 
 
 def _port(port: str, signal: Signal) -> str:

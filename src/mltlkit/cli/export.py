@@ -8,7 +8,12 @@ from mltlkit.cli.shared import define_command, reading_options, spec_options, te
 from mltlkit.common.files import write_tree
 from mltlkit.common.spec_options import SpecOptions
 from mltlkit.common.specification import Specification
-from mltlkit.compiler.backends.earlier_export import missing_flags, refreshed_core, retired_files
+from mltlkit.compiler.backends.earlier_export import (
+    foreign_makefile,
+    missing_flags,
+    refreshed_core,
+    retired_files,
+)
 from mltlkit.compiler.backends.table import BACKENDS, DEFAULT_BACKEND, exported_project
 from mltlkit.compiler.backends.verilog.script import trace_script, with_script
 from mltlkit.compiler.frontend.reader import read_specification
@@ -65,7 +70,7 @@ def command(
         click.echo(f"kept your {', '.join(kept)}")
     for line in project.advice:
         click.echo(line)
-    tell_warnings(missing_flags(project, out))
+    tell_warnings(foreign_makefile(project, out) or missing_flags(project, out))
 
 
 def _bench_script(specification: Specification, trace: str, reading: ReadOptions) -> str:
