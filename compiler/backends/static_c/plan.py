@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from mltlkit.common.limits import UNBOUNDED
+from mltlkit.compiler.backends.quoting import first_readers
 from mltlkit.compiler.backends.static_c.bursts import Burst, bursts
 from mltlkit.compiler.graph.delays import delays
 from mltlkit.compiler.graph.kinds import Kind
@@ -46,7 +47,7 @@ class Plan:
         self.names = [_name(index, node) for index, node in enumerate(graph.nodes)]
         self.stages = _stages(graph)
         self.count_bits = 32 if _longest_chain(graph) < _FAR_32 else 64
-        self.owners = _owners(graph)
+        self.owners = first_readers(graph)
 
         self.readers: dict[int, list[Reader]] = {}  # of each node that has a queue
         for index in self.of_stage(Stage.LATE):
@@ -127,18 +128,6 @@ def _longest_chain(graph: Graph) -> int:
         own = 1 + (node.lower if node.upper == UNBOUNDED else node.upper) if windowed else 0
         lengths.append(own + max((lengths[operand.node] for operand in node.operands), default=0))
     return max(lengths, default=0)
-
-
-def _owners(graph: Graph) -> list[int | None]:
-    """The first requirement that reads each node; None for a division that stays only to be reported."""
-    nobody = len(graph.roots)
-    owners = [nobody] * len(graph.nodes)
-    for number, root in reversed(list(enumerate(graph.roots))):
-        owners[root.node] = number
-    for index in reversed(range(len(graph.nodes))):
-        for operand in graph.nodes[index].operands:
-            owners[operand.node] = min(owners[operand.node], owners[index])
-    return [None if owner == nobody else owner for owner in owners]
 
 
 def _name(index: int, node: Node) -> str:

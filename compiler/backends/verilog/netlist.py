@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from mltlkit.common.limits import MAX_FPGA_MEMORY_BITS, MAX_FPGA_PIPELINE_BITS
 from mltlkit.compiler.backends.project import Unsupported
-from mltlkit.compiler.backends.quoting import code_of
+from mltlkit.compiler.backends.quoting import code_of, first_readers
 from mltlkit.compiler.backends.verilog.library import Unit
 from mltlkit.compiler.backends.verilog.names import one_line
 from mltlkit.compiler.graph.nodes import Graph
@@ -23,11 +23,12 @@ class Netlist:
         self.node_memory = [0] * len(graph.nodes)  # in bits
         self.unread: dict[str, None] = {}  # declared, in order, and not read so far
         self._graph = graph
-        self._owners = _first_readers(graph)
+        self._owners = first_readers(graph)
         self._pipeline_bits = 0
 
     def write(self, node: int, *lines: str) -> None:
-        self.sections[self._owners[node]] += lines
+        owner = self._owners[node]
+        self.sections[-1 if owner is None else owner] += lines
 
     def declare(self, node: int, name: str, line: str) -> None:
         self.unread[name] = None
@@ -88,13 +89,3 @@ def _parameter(value: int) -> str:
     if isinstance(value, bool):
         return f"1'b{value:d}"
     return str(value) if value < 1 << 31 else f"64'd{value}"  # a bare number has only 32 bits
-
-
-def _first_readers(graph: Graph) -> list[int]:
-    owners = [len(graph.roots) - 1] * len(graph.nodes)
-    for number, root in enumerate(graph.roots):
-        owners[root.node] = min(owners[root.node], number)
-    for index in reversed(range(len(graph.nodes))):
-        for operand in graph.nodes[index].operands:
-            owners[operand.node] = min(owners[operand.node], owners[index])
-    return owners

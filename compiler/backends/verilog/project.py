@@ -1,12 +1,12 @@
 """The files of a Verilog project, as text, and what the monitor costs."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from string import Template
 
 from mltlkit.common.formula import Signal
 from mltlkit.common.printer import formula_text
 from mltlkit.common.specification import Requirement, Role, Specification
 from mltlkit.compiler.backends.c_identifiers import prefix
+from mltlkit.compiler.backends.c_interface import render
 from mltlkit.compiler.backends.project import Costs, Figure, Project
 from mltlkit.compiler.backends.provenance import banner
 from mltlkit.compiler.backends.quoting import code_of
@@ -50,13 +50,15 @@ def project_of(specification: Specification, design: Design, name: str) -> Proje
     required = sum(1 << at for at, it in enumerate(requirements) if it.role in (Role.PLAIN, Role.VALID))
     common = {"name": name, "banner": banner(specification), "required": f"{len(requirements)}'h{required:x}"}
     generated: dict[str, bytes | str] = {
-        f"{name}_monitor.v": _render("monitor.v", common | _monitor_parts(specification, design, ports)),
-        f"sim/{name}_bench.v": _render("bench.v", common | _bench_parts(specification, design, ports)),
+        f"{name}_monitor.v": render(
+            ASSETS, "monitor.v", common | _monitor_parts(specification, design, ports)
+        ),
+        f"sim/{name}_bench.v": render(ASSETS, "bench.v", common | _bench_parts(specification, design, ports)),
     }
     for file, text in sources(unit.module for unit in design.netlist.units).items():
         generated[file] = f"// SPDX-License-Identifier: MIT\n\n{text}"
     starters = {
-        "Makefile": _render("Makefile", common | {"script": SCRIPT}),
+        "Makefile": render(ASSETS, "Makefile", common | {"script": SCRIPT}),
         SCRIPT: starter_script(signals),
     }
     summary = (
@@ -141,7 +143,3 @@ def _input_bits(specification: Specification) -> int:
 
 def _lines(lines: Iterable[str], depth: int = 1) -> str:
     return "".join(f"{'    ' * depth}{line}\n" if line else "\n" for line in lines)
-
-
-def _render(template: str, values: Mapping[str, object]) -> str:
-    return Template((ASSETS / f"{template}.in").read_text(encoding="utf-8")).substitute(values)
