@@ -85,7 +85,22 @@ def _late(
     ]
     # The operand that is furthest behind has none, unless a lower bound holds them all back.
     reads = sum(operand.pieces for operand in operands) + sum(backlogs) - (0 if lower else min(backlogs))
-    return Burst(most, most, reads + (node.kind.looks_back or node.kind.looks_ahead), reads=reads)
+    pieces = reads + (node.kind.looks_back or node.kind.looks_ahead)
+    if node.kind is Kind.UNTIL and first.pieces == 1 and not waits[node.operands[1].node]:
+        pieces = min(pieces, _until_prompt_goal(node, *operands, delays[0].worst + 1))
+    return Burst(most, most, pieces, reads=reads)
+
+
+def _until_prompt_goal(node: Node, p: Burst, q: Burst, held: int) -> int:
+    """The pieces of `p U q`, where a row brings one piece of a late p, for which `held` steps of q wait.
+
+    If that piece is true, each false run of q goes out with the true run after it. If it is false, the result
+    follows q for as long as it lasts."""
+    if_true = (q.pieces_in(held) + 1) // 2
+    if_false = q.pieces_in(min(p.false_steps, held)) + 2
+    word_ends = -(-held // _WORD_STEPS)
+    expired_windows = held // (node.upper - node.lower + 2) + 1
+    return max(if_true, if_false) + word_ends + expired_windows
 
 
 def _both_late(graph: Graph, node: Node, operands: list[Burst], delays: list[Delay], most: int) -> Burst:
