@@ -201,7 +201,7 @@ def test_a_row_of_many_steps_is_refused_in_memory():
 def test_explain_shows_the_window(folder):
     shown = run("mltlkit", "explain", "s.c2po", "plain.csv", "-r", "few", cwd=folder).stdout
     assert "few is false at step 3" in shown and "moving_count(p, 4) = 3" in shown
-    assert "p = True on steps 0, 2-3" in shown
+    assert "p = true on steps 0, 2-3" in shown
 
 
 def test_r2u2s_format_refuses_a_window_by_name(folder):
