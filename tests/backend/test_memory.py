@@ -8,7 +8,9 @@ from mltlkit.common.errors import CompileError
 from mltlkit.compiler.backends.bytecode import assemble
 from mltlkit.compiler.backends.bytecode.arena import arena_bytes
 from mltlkit.compiler.backends.bytecode.listing import listing
-from support.compiling import image
+from mltlkit.compiler.backends.bytecode.project import core_flags
+from mltlkit.compiler.graph.build import build_graph
+from support.compiling import image, specification
 from support.places import outside, run
 
 
@@ -78,3 +80,8 @@ def test_an_arena_past_the_limit_is_blamed_on_its_larger_part(bits, blamed, monk
     monkeypatch.setattr(assemble, "MAX_ARENA_BYTES", 1000)
     with pytest.raises(CompileError, match=blamed):
         image("moving_count(p, 8000) > 0", f"O[{bits},{bits}] q")
+
+
+def test_one_function_among_other_nodes_asks_for_its_part_of_the_core():
+    flags = [core_flags(build_graph(specification(formula))) for formula in ("p && min(n, m) > 0", "n > 0")]
+    assert flags == ["-DMLTL_WITH_FUNCTIONS", ""]

@@ -1,7 +1,7 @@
 /* Drives the core alone from commands on standard input, in allocations of exactly the stated sizes.
  * With 64-bit words, blocks of 512 rows or more go through the vector kernels, if the processor has them.
  *
- *   L block size bytes...   load          R  reset          E  finish
+ *   L block size bytes...   load          R  reset          E  finish          Q  take away the host's queues
  *   F rows cells...         feed rows; the cells come a column at a time, floats as their 64 bits
  *   S steps cells...        feed one row that spans steps
  *
@@ -80,6 +80,8 @@ int main(void) {
             uint64_t steps = number();
             read_cells(monitor, code, 1);
             status = mltl_step_span(monitor, steps, print_run, NULL);
+        } else if (command == 'Q') {
+            queues->host.run_queue = NULL;
         } else if (command == 'E') {
             status = mltl_finish(monitor, print_run, NULL);
         } else {

@@ -114,3 +114,22 @@ def test_every_status_has_words_of_its_own():
     statuses = ffi.typeof("mltl_status").elements
     texts = {ffi.string(lib.mltl_status_text(status)) for status in (*statuses, len(statuses))}
     assert len(texts) == len(statuses) + 1
+
+
+def test_the_first_division_fault_is_the_earliest_in_its_block_and_the_count_saturates():
+    monitor, first = Monitor(bytecode("7 / n > 0", "7 / m > 0"), 40), ffi.new("uint64_t *")
+    ffi.cast("int32_t *", lib.mltl_column(monitor.pointer, 0))[0:3] = [1, 1, 1]
+    assert monitor.feed(40) == lib.MLTL_OK
+    assert (lib.mltl_division_faults(monitor.pointer, first), first[0]) == (77, 0)
+    words = ffi.cast("uint32_t *", monitor.arena)
+    words[list(words[0:18]).index(77)] = 2**32 - 2  # the count, in the monitor's own fields
+    monitor.feed(40)
+    assert lib.mltl_division_faults(monitor.pointer, NULL) == 2**32 - 1
+
+
+def test_long_blocks_need_no_vector_kernels():
+    monitor, rows = Monitor(bytecode("O[0,1] p"), 1024), 1024
+    ffi.buffer(lib.mltl_column(monitor.pointer, 0), rows // 8)[:] = b"\x01" * (rows // 8)
+    sink = ffi.callback("mltl_batch_fn", lambda _, batch: lib.mltl_report_runs(batch, monitor.report, NULL))
+    assert lib.mltl_feed(monitor.pointer, rows, sink, NULL) == lib.MLTL_OK
+    assert monitor.runs == [(0, step, step % 8 == 1) for step in range(rows) if step % 8 in (1, 7)]

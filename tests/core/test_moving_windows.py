@@ -216,3 +216,11 @@ def test_an_average_that_is_still_filling_leaves_its_neighbours_alone(block_rows
     table = Table({"x": np.full(6, 1.0), "y": np.full(6, 3.0)}, np.arange(6))
     for runs in run_runs(program, table, block_rows=block_rows).verdicts:
         assert [(each.time, each.value) for each in runs.as_list()] == [(5, True)]
+
+
+@pytest.mark.parametrize("kind", NUMBERS, ids=lambda kind: kind.value)
+def test_a_window_of_one_step_is_that_step(kind):
+    formulas = [f"moving_{name}(v, 1) == v" for name in ("sum", "min", "max")]
+    program = Program(bytecode(*formulas, inputs=f"v: {kind.value};"))
+    for runs in run_runs(program, Table({"v": np.array([3, -2, 5], kind.dtype)}, np.arange(3))).verdicts:
+        assert [(each.time, each.value) for each in runs.as_list()] == [(2, True)]

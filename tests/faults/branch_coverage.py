@@ -7,6 +7,7 @@ never taken and has no reason in unreachable.toml, or if a function is never cal
 import json
 import sys
 from collections import Counter, defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,14 +23,15 @@ _CORE = "monitor_c/core/"
 _FLAGS = "-O0 -fprofile-instr-generate -fcoverage-mapping"
 
 
-def _measure(tree):
+def _measure(tree, tests):
     """llvm-cov's record of each function, from the extension and from the drivers of both word sizes."""
     tree.environment["LLVM_PROFILE_FILE"] = str(tree.folder / "counts/%m.profraw")
-    tree.copy_product()
+    if not tree.extension.exists():
+        tree.copy_product()
+        tree.build()
     tree.copy_tests()
-    tree.build()
     programs = [tree.extension, *tree.build_drivers(_FLAGS.split())]
-    tree.must(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *CORE_TESTS)
+    tree.must(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests)
     tree.must("llvm-profdata", "merge", "-o", "all.profdata", *tree.folder.glob("counts/*.profraw"))
     # One at a time, because llvm-cov takes only the first of the functions that share a name.
     exports = (tree.must("llvm-cov", "export", "-instr-profile=all.profdata", each) for each in programs)
@@ -55,6 +57,8 @@ def branch_counts(functions, root):
         lines = (root / file).read_text().splitlines()[line - 1 : last_line]
         lines[-1] = lines[-1][: stop - 1]
         text = " ".join(" ".join(lines)[column - 1 :].split())
+        if lines[0][: column - 1].endswith("switch ("):
+            text = f"default of switch ({text})"
         key = f"{file}: {owner}: {text}"
         seen[key] += 1
         key += f" #{seen[key]}" * (seen[key] > 1)
@@ -64,11 +68,20 @@ def branch_counts(functions, root):
 
 
 @define_command("branch_coverage", "PYTHONPATH=tests python -m faults.branch_coverage")
-def command():
-    """Print the core's branch coverage as Markdown, with each branch that is never taken."""
-    with TemporaryDirectory(prefix="mltlkit-coverage-") as folder:
-        tree = Tree(folder, "clang", _FLAGS)
-        counts, calls = branch_counts(_measure(tree), tree.folder)
+@click.option(
+    "--folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the build and the counts here. A second run there adds to them.",
+)
+@click.argument("tests", nargs=-1)
+def command(folder, tests):
+    """Print the core's branch coverage as Markdown, with each branch that is never taken.
+
+    TESTS are arguments of pytest, in place of the suites and the tests of the core and its host layer.
+    """
+    with nullcontext(folder) if folder else TemporaryDirectory(prefix="mltlkit-coverage-") as place:
+        tree = Tree(place, "clang", _FLAGS)
+        counts, calls = branch_counts(_measure(tree, tests or CORE_TESTS), tree.folder)
     reasons = read_reasons(REASONS)
     missed = [key for key, count in counts.items() if not count]
     uncalled = [key for key, count in calls.items() if not count]

@@ -41,12 +41,13 @@ PARTS = {
     "static_c": Part(
         35,
         (f"{_BACKENDS}/static_c/*.py", f"{_BACKENDS}/static_c/assets/*.h"),
-        ("tests/firmware/test_static_verdicts.py", "tests/firmware/test_static_export.py"),
+        tuple(f"tests/firmware/test_static_{name}.py" for name in ("verdicts", "export", "costs")),
     ),
     "verilog": Part(
         30,
         (f"{_BACKENDS}/verilog/*.py", f"{_BACKENDS}/verilog/assets/library/*.v"),
-        ("tests/verilog",),
+        # Left out: the slow tools, and the tests that plant a fault of their own.
+        ("tests/verilog", "-k not (places_and_routes or synthesised or benchmark or verilator or planted)"),
     ),
 }  # fmt: skip
 # These files only estimate a step's cost. Tests hold that to a range, which a small edit stays inside.

@@ -39,7 +39,8 @@ class Tree:
     def copy_tests(self):
         for part in _TESTS:
             shutil.copytree(ROOT / part, self.folder / part, ignore=_LEFT_OUT, dirs_exist_ok=True)
-        shutil.copy(ROOT / "pyproject.toml", self.folder)
+        for name in ("pyproject.toml", "LICENSE"):
+            shutil.copy(ROOT / name, self.folder)
 
     @property
     def extension(self):

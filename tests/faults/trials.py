@@ -142,6 +142,7 @@ class Trials:
     def _run(self, item, surveying):
         if surveying:
             self._switches.clear()
+            _forget_cached_results()
         else:
             seconds = _SLOWEST * self._record.tests[item.nodeid][1] + _SPARE_SECONDS
             limit = int(sum(os.times()[:2]) + seconds) + 1  # the programs that it starts inherit this
@@ -149,6 +150,14 @@ class Trials:
         self._passed, before = True, _cpu_seconds()
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         return self._passed, round(_cpu_seconds() - before, 4), self._switches.reached()
+
+
+def _forget_cached_results():
+    """Or only the first test to call a cached function would seem to reach it."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("mltlkit.compiler.backends") else ():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
 
 
 def _cpu_seconds():

@@ -11,7 +11,9 @@ import pytest
 
 from mltlkit.analysis.footprint import footprint
 from mltlkit.common.operators import Type
+from mltlkit.compiler.backends.static_c.costs import static_costs
 from mltlkit.compiler.frontend.reader import read_specification
+from mltlkit.compiler.graph.build import build_graph
 from mltlkit.compiler.options import Options
 from mltlkit.harness.targets.boards import BOARDS
 from mltlkit.harness.targets.static import StaticTarget
@@ -145,3 +147,11 @@ def test_the_ram_is_the_size_of_the_struct(bench, formula):
     for compiler in (BOARDS[bench.board].compiler, "cc"):
         command = [compiler, "-ffreestanding", "-fsyntax-only", "-xc", "-"]
         subprocess.run(command, input=source, text=True, cwd=bench.folder, check=True)
+
+
+def test_the_nodes_shares_add_up_to_the_ram():
+    spec = specification("O[70,90] p && F[0,90] q", "prev(1, n) < m")
+    costs = static_costs(spec, build_graph(spec), Options())
+    steps_and_phase = 8 + 1
+    assert 0 in costs.node_memory
+    assert costs.figures[0].value - 8 < sum(costs.node_memory) + steps_and_phase <= costs.figures[0].value

@@ -13,6 +13,7 @@ from mltlkit.harness.hyper.subjects import subject_for
 from mltlkit.harness.targets.boards import BOARDS
 from mltlkit.harness.targets.choice import ToolChoice
 from mltlkit.harness.targets.settings import Settings
+from support.compiling import specification
 from support.places import ROOT, SCRIPTS, outside, run, tool
 from support.random_specs import EFFORT, random_column, random_specification, seeded
 
@@ -108,3 +109,12 @@ def test_code_that_does_not_build_is_no_refusal(tmp_path):
     flags = {"CFLAGS": "-Drow_values=1"}
     result = suites(tmp_path, "regression", "-k", "and_before_or", status=1, env=os.environ | flags)
     assert "crash: the C compiler exited with status 1" in result.stdout
+
+
+def test_every_count_over_prompt_operands_and_over_ones_that_lag():
+    counts = itertools.product(("foratleast", "foratmost", "forexactly"), (1, 2), ("O", "F"))
+    spec = specification(*(f"{count}(b: {{p, q, r}}, {n})({op}[0,1] b)" for count, n, op in counts))
+    rng = np.random.default_rng(0)
+    table = Table({name: rng.random(80) < 0.3 for name in "pqr"}, np.arange(80))
+    case = Case(tuple(each.formula for each in spec.requirements), table)
+    assert subject_for(ToolChoice(backend="static")).judge(case) is None

@@ -67,7 +67,7 @@ def test_each_part_has_its_mutants_and_its_tests(name):
     part = PARTS[name]
     mutants = chosen(every_mutant(ROOT, name), 0, part.count)
     assert len(mutants) == part.count
-    assert all((ROOT / path.removeprefix("--ignore=")).exists() for path in part.tests)
+    assert all((ROOT / path).exists() for path in part.tests if not path.startswith("-"))
     for file in {mutant.file for mutant in mutants if mutant.file.endswith(".py")}:
         own = [(0, mutant) for mutant in mutants if mutant.file == file]
         ast.parse(switches.with_switches(file, (ROOT / file).read_text(), own))

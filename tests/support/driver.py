@@ -65,6 +65,9 @@ class Driver:
     def finish(self):
         self._send("E")
 
+    def take_away_queues(self):
+        self._send("Q")
+
     def reset(self):
         self.runs = []
         self._send("R")

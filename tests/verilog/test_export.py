@@ -189,7 +189,7 @@ def test_long_waits_go_into_block_ram_of_the_stated_size(tmp_path):
 def test_the_stated_memory_is_what_the_queues_hold(tmp_path):
     """With every queue long enough to be a memory, but for those of one step."""
     late = "F[0,20] p", "F[0,50] q"
-    formulas = [f"({late[0]}) {op} ({late[1]})" for op in ("&&", "xor", "U[3,100]", "S[70,80]")]
+    formulas = [f"({late[0]}) {op} ({late[1]})" for op in ("&&", "xor", "U[3,100]", "S[70,80]", "S[64,65]")]
     spec = specification(*formulas, f"O[40,50] {late[0]}", f"forexactly(it: {{{', '.join(late)}}}, 1)(it)")
     memories = netlist(written(spec, tmp_path), "unit_monitor", "opt_clean")["memories"].values()
     stated = verilog_costs(spec, build_graph(spec), Options()).figures[0].value

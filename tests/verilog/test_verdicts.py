@@ -30,6 +30,7 @@ from support.places import ROOT, SCRIPTS, outside, run, tool
 from support.random_specs import EFFORT, random_column, random_specification, seeded
 
 AS_WRITTEN = Options(rewrite=False)
+COUNTS = ("foratleast", "foratmost", "forexactly")
 
 
 @pytest.fixture(autouse=True)
@@ -267,3 +268,14 @@ def test_the_bench_notices_a_broken_handshake(right, wrong, said, tmp_path, monk
     monkeypatch.setattr(verilog, "write_tree", write_broken)
     with pytest.raises(Fault, match=said):
         simulated(specification(LATE_BY_8), table_of(ALTERNATING), tmp_path)
+
+
+def test_every_count_and_narrow_past_windows_over_operands_that_lag(tmp_path):
+    formulas = [
+        *(f"{count}(b: {{p, F[0,2] q, G[1,3] r}}, {n})(b)" for count in COUNTS for n in (1, 2)),
+        *(f"G[0,1] p S[{lower},{lower + 2}] F[1,1] q" for lower in (0, 2)),
+        "F[0,3] (G[0,2] p xor F[0,4] q)",
+    ]
+    rng = np.random.default_rng(0)
+    table = table_of({"p": rng.random(60) < 0.8, "q": rng.random(60) < 0.2, "r": rng.random(60) < 0.8})
+    assert_as_the_semantics(specification(*formulas), table, tmp_path, after_rows=range(1, 61, 7))
