@@ -60,9 +60,28 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install ".[test]" setuptools
-      - run: python -m faults.plant_faults --backend ${{ matrix.backend }} | tee -a "$GITHUB_STEP_SUMMARY"
-        env:
-          PYTHONPATH: tests
+      # Where each case is a build of its own, the whole table would take hours.
+      - run: >-
+          PYTHONPATH=tests python -m faults.plant_faults --backend ${{ matrix.backend }}
+          ${{ matrix.backend == 'static' && '--first --examples=120' || '' }} | tee -a "$GITHUB_STEP_SUMMARY"
+
+  mutants-and-coverage:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    env:
+      PYTHONPATH: tests
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: .ci/install-tools && sudo apt-get install --yes llvm
+      - run: pip install ".[test]" setuptools
+      - name: The core's branch coverage
+        run: python -m faults.branch_coverage | tee -a "$GITHUB_STEP_SUMMARY"
+      - name: A quarter of the mutants, and the next quarter tomorrow
+        if: ${{ !cancelled() }}
+        run: python -m faults.mutate --sample ${{ github.run_number }} 4 | tee -a "$GITHUB_STEP_SUMMARY"
 
   lead-in:
     name: lead-in, ${{ matrix.tools }}, ${{ matrix.word-bits }}-bit words

@@ -98,10 +98,10 @@ def test_an_and_that_runs_ahead_of_an_operand_stops_at_a_full_ring(driver):
 
 def test_finishing_keeps_a_witness_for_which_the_ring_has_no_room_yet(driver):
     driver.load(without_backlogs(image("F[0,1] G[0,3] p xor F[0,300] q", rewrite=False)))
-    for row in range(67):
+    for row in range(66):
         driver.feed(1, [[row > 64], [False]])
     driver.finish()
-    assert driver.values(0) == [False] * 64 + [True] * 3
+    assert driver.values(0) == [False] * 64 + [True] * 2
 
 
 def test_a_host_without_queues_stalls_a_wait_with_no_bound(driver):

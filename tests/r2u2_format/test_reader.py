@@ -191,3 +191,10 @@ def test_a_bitwise_operator_on_a_count_is_refused_rather_than_taken_for_a_connec
     assembly.values.extend(ValueInstruction(code, slot, *rest) for slot, (code, *rest) in enumerate(codes, 2))
     with pytest.raises(BytecodeError, match="applies `&` to a truth value"):
         decode_specification(pack(assembly), "spec.bin")
+
+
+@pytest.mark.parametrize("damage", [b"F o\x07 0", b"F ok x"], ids=["unprintable", "no id"])
+def test_a_damaged_label_is_refused(damage):
+    data = written("INPUT p: bool; FTSPEC ok: p;").data
+    with pytest.raises(BytecodeError):
+        decode_specification(data.replace(b"F ok 0", damage), "spec.bin")

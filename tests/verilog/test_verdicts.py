@@ -275,6 +275,8 @@ def test_every_count_and_narrow_past_windows_over_operands_that_lag(tmp_path):
         *(f"{count}(b: {{p, F[0,2] q, G[1,3] r}}, {n})(b)" for count in COUNTS for n in (1, 2)),
         *(f"G[0,1] p S[{lower},{lower + 2}] F[1,1] q" for lower in (0, 2)),
         "F[0,3] (G[0,2] p xor F[0,4] q)",
+        "p S[0,6] (q xor F[3,3] !r)",
+        "O[0,5] F[4,4] q",
     ]
     rng = np.random.default_rng(0)
     table = table_of({"p": rng.random(60) < 0.8, "q": rng.random(60) < 0.2, "r": rng.random(60) < 0.8})
