@@ -67,6 +67,7 @@ TIGHT = [
     "G[0,5] (p && F[0,60] q)",
     "F[0,60] G[0,10] p",
     "G[0,60] (p -> F[0,10] q)",
+    "F[0,60] p U[0,60] q",
 ]
 # Here the bound allows for runs of verdicts that these operators cannot make together.
 LOOSE = ["F[0,60] p && G[0,60] q", "H[0,20] F[0,60] p", "F[0,10] p U[0,60] q"]
