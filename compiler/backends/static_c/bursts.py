@@ -87,7 +87,7 @@ def _late(
     reads = sum(operand.pieces for operand in operands) + sum(backlogs) - (0 if lower else min(backlogs))
     pieces = reads + (node.kind.looks_back or node.kind.looks_ahead)
     if node.kind is Kind.UNTIL and first.pieces == 1 and not waits[node.operands[1].node]:
-        pieces = min(pieces, _until_prompt_goal(node, *operands, delays[0].worst + 1))
+        pieces = min(pieces, _until_prompt_goal(node, first, operands[1], delays[0].worst + 1))
     return Burst(most, most, pieces, reads=reads)
 
 
