@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.files import PathLike
 from mltlkit.monitor_c._native import ffi, lib
 from mltlkit.monitor_c.engine import Engine
-from mltlkit.monitor_c.nans import NanCount, NanCounter
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import Progress, Reader, open_trace
-from mltlkit.monitor_c.tails import Tail, judge_tails
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from mltlkit.common.table import Table
+    from mltlkit.monitor_c.nans import NanCount
+    from mltlkit.monitor_c.tails import Tail
 
 # Python gets a turn, for Ctrl-C and progress, after this many blocks of a table.
 _BLOCKS_PER_CALL = 64
@@ -56,14 +55,13 @@ class RunOptions(TypedDict, total=False):
     nans: bool  # also count each input's NaNs
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome(Generic[Verdicts]):
+class Outcome(NamedTuple, Generic[Verdicts]):
     verdicts: Verdicts
     rows: int
     steps: int
     warning: str | None  # about integer division by zero, ready to print
-    tails: Sequence[Tail] = ()  # on request, one for each id
-    nans: Sequence[NanCount] = ()  # on request, one for each input that had any
+    tails: Sequence["Tail"] = ()  # on request, one for each id
+    nans: Sequence["NanCount"] = ()  # on request, one for each input that had any
 
 
 class Sink(Generic[Verdicts]):
@@ -96,7 +94,11 @@ def feed(
     nans: bool = False,
 ) -> Outcome[Verdicts]:
     engine = Engine(program, block_rows)
-    counter = NanCounter(engine) if nans else None
+    counter = None
+    if nans:
+        from mltlkit.monitor_c.nans import NanCounter
+
+        counter = NanCounter(engine)
     try:
         if isinstance(trace, Feeder):
             name = trace.name
@@ -119,9 +121,15 @@ def feed(
         engine.pointer.rows,
         steps,
         engine.division_warning(name),
-        judge_tails(engine) if tails else (),
+        _judge_tails(engine) if tails else (),
         counter.counts() if counter else (),
     )
+
+
+def _judge_tails(engine: Engine) -> Sequence["Tail"]:
+    from mltlkit.monitor_c.tails import judge_tails  # which `r2u2` starts sooner without
+
+    return judge_tails(engine)
 
 
 def feed_end(engine: Engine, sink: Sink[Any]) -> None:

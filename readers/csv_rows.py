@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from mltlkit.common.formula import Signal
 from mltlkit.monitor_c.engine import Engine
 from mltlkit.monitor_c.feeding import Sink, feed_reader
-from mltlkit.monitor_c.lookup import cells_at, lines_around
 from mltlkit.monitor_c.reader import Progress, Reader, TimeColumn, open_trace
 from mltlkit.monitor_c.times import TIME_UNITS, TimeForm
 from mltlkit.readers.source import ReadOptions, TraceSource
@@ -46,6 +45,8 @@ class CsvRows(TraceSource):
         heading = self._options.time_column
         if heading is None:
             return {}
+        from mltlkit.monitor_c.lookup import cells_at
+
         return cells_at(
             self._path, self.signals, heading, steps, missing=self._options.missing, name=self.name
         )
@@ -67,6 +68,8 @@ class CsvRows(TraceSource):
         return int(ends[block][row])
 
     def lines_around(self, step: int) -> tuple[int, dict[int, str]]:
+        from mltlkit.monitor_c.lookup import lines_around
+
         return lines_around(self._path, self.signals, step, missing=self._options.missing)
 
     @contextmanager

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal, walk
 from mltlkit.common.operators import Family, Op
-from mltlkit.common.specification import Specification
 from mltlkit.monitor_c.program import Program
 from mltlkit.monitor_c.reader import STANDARD_INPUT
 from mltlkit.readers.csv_rows import CsvRows
@@ -18,6 +17,7 @@ from mltlkit.readers.source import ReadOptions, TraceSource
 from mltlkit.readers.unpacking import plain_file
 
 if TYPE_CHECKING:
+    from mltlkit.common.specification import Specification
     from mltlkit.readers.timing.log import Log
 
 _DEFAULTS = ReadOptions()
@@ -36,7 +36,7 @@ def is_plain_csv(path: str, options: ReadOptions) -> bool:
 
 @contextmanager
 def open_source(
-    trace: Any, spec: Program | Specification, options: ReadOptions = _DEFAULTS, *, read_twice: bool = False
+    trace: Any, spec: "Program | Specification", options: ReadOptions = _DEFAULTS, *, read_twice: bool = False
 ) -> Iterator[TraceSource]:
     """`trace` is the path of a file or folder, `-` for standard input, or columns in memory.
 
@@ -123,7 +123,7 @@ def _log(
 
 
 def _columns_source(
-    columns: Any, name: str, spec: Program | Specification, signals: Sequence[Signal], options: ReadOptions
+    columns: Any, name: str, spec: "Program | Specification", signals: Sequence[Signal], options: ReadOptions
 ) -> TraceSource:
     from mltlkit.readers.column_rows import ColumnRows
     from mltlkit.readers.logs.timed_columns import TimedColumns
@@ -134,17 +134,17 @@ def _columns_source(
 
 
 def _sampled(
-    log: "Log", spec: Program | Specification, signals: Sequence[Signal], options: ReadOptions
+    log: "Log", spec: "Program | Specification", signals: Sequence[Signal], options: ReadOptions
 ) -> TraceSource:
     from mltlkit.readers.timing.sampling import SampledLog, missing_period
 
     if spec.period_ns is None:
         raise missing_period(log, signals)
-    may_span = isinstance(spec, Specification) and not _counts_rows(spec)
+    may_span = not isinstance(spec, Program) and not _counts_rows(spec)
     return SampledLog(log, signals, spec.period_ns, options.time_unit, may_span)
 
 
-def _counts_rows(specification: Specification) -> bool:
+def _counts_rows(specification: "Specification") -> bool:
     """Whether one row for many equal steps would change a verdict."""
     nodes = walk(requirement.formula for requirement in specification.requirements)
     return any(signal.age_of for signal in specification.used_signals()) or any(

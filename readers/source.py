@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 HOLE_FACTOR = 5  # a hole is this many times as long as most intervals. monitor_c/host/csv/clock.c agrees
 _LONGEST_TIME_HEADING = 60  # the pattern is slow on a long run of underscores
-_TIME_HEADING = re.compile(
+_TIME_HEADING = (  # compiled on first use, which few runs reach
     r"(?i)[%_ ]*(t|ts|date|datetime|utc|elapsed|(\w+[_ .])?(time|time_?stamp|stamp))"
     r"[_ ]*[(\[]?([mun]?s|sec\w*)?[)\]]?"
 )
@@ -92,7 +92,7 @@ class TraceSource(Feeder, ABC):
     def warn_of_unused_times(self, spare_headings: Iterable[str]) -> None:
         """For a table whose rows are taken as the steps of a specification that has a period."""
         short = (heading for heading in spare_headings if len(heading) <= _LONGEST_TIME_HEADING)
-        if heading := next(filter(_TIME_HEADING.fullmatch, short), None):
+        if heading := next(filter(re.compile(_TIME_HEADING).fullmatch, short), None):
             self.warn(
                 f"{self.name}: warning: each row is taken as one period, though the column {heading!r} looks "
                 "like times; name it with --time-column to have the rows sampled by it"
