@@ -13,6 +13,13 @@
 #define MLTL_INLINE static inline
 #endif
 
+/* For a longer body that a file uses often: a build for size calls one copy of it. */
+#if defined(__GNUC__) && defined(__OPTIMIZE_SIZE__)
+#define MLTL_INLINE_FOR_SPEED static __attribute__((noinline, unused))
+#else
+#define MLTL_INLINE_FOR_SPEED MLTL_INLINE
+#endif
+
 #define MLTL_WORD ((uint32_t)MLTL_WORD_BITS)
 #define MLTL_ONES (~(mltl_word)0)
 

@@ -44,24 +44,30 @@ MLTL_INLINE uint32_t take_witness(site at, uint64_t step, uint64_t width, uint32
     return step < reach_end;
 }
 
+/* An earlier value of a prompt operand, which is then held at the step after it. */
+MLTL_INLINE uint32_t read_back(site at, uint32_t field, uint64_t step) {
+    const mltl_operand operand = operand_at(at, field);
+    mltl_hold(&operand, step + 1u);
+    return mltl_value(&operand, step);
+}
+
 /* O and S with a lower bound, which read their operands that many steps back. */
 MLTL_INLINE uint32_t look_back(site at, bool has_p) {
-    const mltl_operand p = operand_at(at, MLTL_STREAM_A), q = operand_at(at, MLTL_STREAM_B);
     const uint32_t lower = lower_at(at);
-    uint32_t value = 0;
-    if (at.step >= lower) {
-        const uint64_t step = at.step - lower;
-        value = take_witness(at, step, upper_at(at) - lower, !has_p || mltl_value(&p, step), mltl_value(&q, step));
+    if (at.step < lower) {
+        if (has_p) operand_at(at, MLTL_STREAM_A).stream->needed = 0;
+        operand_at(at, MLTL_STREAM_B).stream->needed = 0;
+        return 0;
     }
-    if (has_p) mltl_hold(&p, at.out->state.witness.unread);
-    mltl_hold(&q, at.out->state.witness.unread);
-    return value;
+    const uint64_t step = at.step - lower;
+    const uint32_t p = has_p ? read_back(at, MLTL_STREAM_A, step) : 1u, q = read_back(at, MLTL_STREAM_B, step);
+    return take_witness(at, step, upper_at(at) - lower, p, q);
 }
 
 /* Decides all the open steps before `end`. If no reader holds an earlier one, the closing run just takes the new
  * value. This and the functions below return false if the ring is full, or if they leave the stream to
  * the general path. */
-MLTL_INLINE bool give_run(mltl_stream *out, bool value, uint64_t end) {
+MLTL_INLINE_FOR_SPEED bool give_run(mltl_stream *out, bool value, uint64_t end) {
     if (out->needed != out->decided && out->last != value) return mltl_extend(out, value, end);
     out->last = value;
     out->decided = end;

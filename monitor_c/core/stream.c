@@ -1,6 +1,13 @@
 /* The ring behind a stream. */
 #include "stream.h"
 
+#if MLTL_ONE_ROW
+/* A name in brackets is the inline function, not the macro that leads here. */
+uint64_t mltl_shared_available(const mltl_operand *operand, uint64_t step) { return (mltl_available)(operand, step); }
+void mltl_shared_hold(const mltl_operand *operand, uint64_t step) { (mltl_hold)(operand, step); }
+bool mltl_shared_value(const mltl_operand *operand, uint64_t step) { return (mltl_value)(operand, step); }
+#endif
+
 void mltl_read(const mltl_sweep *sweep, const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words) {
     mltl_stream *stream = operand->stream;
     const mltl_word flip = mltl_spread(operand->negated);

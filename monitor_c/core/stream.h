@@ -130,6 +130,19 @@ MLTL_INLINE bool mltl_value(const mltl_operand *operand, uint64_t step) {
     return value != operand->negated;
 }
 
+/* Every operator uses these three, and their 64-bit steps make them long on a microcontroller. A one-row build for
+ * size calls one copy of each. Any one-row build has the copies, so files built for size and for speed still link. */
+#if MLTL_ONE_ROW
+uint64_t mltl_shared_available(const mltl_operand *operand, uint64_t step);
+void mltl_shared_hold(const mltl_operand *operand, uint64_t step);
+bool mltl_shared_value(const mltl_operand *operand, uint64_t step);
+#ifdef __OPTIMIZE_SIZE__
+#define mltl_available(operand, step) mltl_shared_available(operand, step)
+#define mltl_hold(operand, step) mltl_shared_hold(operand, step)
+#define mltl_value(operand, step) mltl_shared_value(operand, step)
+#endif
+#endif
+
 /* Copies `count` steps to bit 0 onwards of `words`; the last word's spare bits are arbitrary. */
 void mltl_read(const mltl_sweep *sweep, const mltl_operand *operand, uint64_t from, uint32_t count, mltl_word *words);
 

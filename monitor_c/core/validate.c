@@ -26,8 +26,13 @@ bool mltl_takes_spans(const uint8_t *code) {
     return true;
 }
 
-/* One shared copy of mltl_field: here size matters and speed does not. */
+/* Here size matters and speed does not. Where words may be unaligned, a field is one load, which is shorter than a
+ * call. Elsewhere it takes four, so all share one copy. */
+#ifdef __ARM_FEATURE_UNALIGNED
+MLTL_INLINE uint32_t field(const uint8_t *record, uint32_t index) { return mltl_field(record, index); }
+#else
 static uint32_t field(const uint8_t *record, uint32_t index) { return mltl_field(record, index); }
+#endif
 
 static uint32_t crc32(const uint8_t *bytes, size_t size) {
     uint32_t crc = 0xFFFFFFFFu;
