@@ -114,12 +114,14 @@ def present_values(
 
 def checked_column(values: NDArray[Any], signal: Signal, place: Place) -> NDArray[Any]:
     """`values`, of which none is missing, in the signal's type."""
+    if values.dtype == DTYPES[signal.type]:
+        return values
     if values.dtype.kind not in "biuf":
         return _convert_each(values, signal, place)
     if values.dtype.kind == "b":
-        if signal.type is not Type.BOOL and len(values):
+        if len(values):
             checked_value(values[0], signal, place(0))
-    elif signal.type in RANGES and values.dtype != DTYPES[signal.type]:
+    elif signal.type in RANGES:
         return _narrow(values, signal, place)
     with np.errstate(over="ignore", invalid="ignore"):
         converted = values.astype(DTYPES[signal.type], copy=False)

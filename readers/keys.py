@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from mltlkit.common.errors import TraceError
 from mltlkit.common.formula import Signal
@@ -13,6 +14,7 @@ _GAP = re.compile(r"[ _-]+")
 _UNIT = re.compile(r"(?<=.)( ?\(| \[).*", re.DOTALL)
 
 
+@lru_cache(maxsize=1024)  # every run on arrays asks about the same few names
 def without_style(name: str) -> str:
     """The same for link_up, Link Up, link-up and LinkUp."""
     return _GAP.sub("_", _GAP_BETWEEN_LETTERS.sub("", name.lower()))
