@@ -13,6 +13,7 @@ import mltlkit
 from mltlkit.common.version import VERSION
 from mltlkit.monitor_c.printing import print_verdicts
 from mltlkit.monitor_c.program import Program
+from support.clusters import interruptible
 from support.places import ROOT, SCRIPTS, run, tool
 from support.traces import CLEAN, FAULTS, FORMS, HEADER, SPEC, save
 
@@ -63,15 +64,7 @@ def call(*command, **keywords):
 
 
 def start(*command):
-    # A shell leaves SIGINT ignored in its background jobs.
-    return subprocess.Popen(
-        command,
-        stdin=-1,
-        stdout=-1,
-        stderr=-1,
-        bufsize=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    return interruptible(command, stdin=-1, stdout=-1, stderr=-1, bufsize=0)
 
 
 def next_output(process):

@@ -10,6 +10,7 @@ import pytest
 
 from mltlkit.harness.targets import isolation
 from mltlkit.harness.targets.monitors import BuiltInMonitor
+from support.clusters import interruptible
 from support.places import SCRIPTS
 from support.projects import ORACLE, entry
 
@@ -97,11 +98,9 @@ def test_an_interruption_leaves_no_process_and_no_old_result(project, number):
     junit = project.root / "junit.xml"
     assert project.run("--junit", junit, "main").exit_code == 0
     lifeline = Lifeline(project)
-    with subprocess.Popen(
+    with interruptible(
         [SCRIPTS / "r2u2test", *project.arguments("--r2u2", lifeline.monitor, "--junit", junit, "main")],
         stderr=subprocess.PIPE,
-        # A shell's background jobs start with Ctrl-C ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as runner:
         assert lifeline.read() == b"up"
         runner.send_signal(number)

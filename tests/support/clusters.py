@@ -1,5 +1,6 @@
 """Child processes, and a Dask cluster on the loopback interface."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -16,9 +17,16 @@ def wait_until(condition):
     return result
 
 
+def interruptible(command, **keywords):
+    """A process that Ctrl-C reaches, even if the tests run as a background job, where it is ignored."""
+    return subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **keywords
+    )
+
+
 @contextmanager
 def started(folder, *command):
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+    with interruptible(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process
         finally:
