@@ -116,6 +116,10 @@ def test_thousands_are_never_read_as_decimals(kind, text, expected, tmp_path):
         "## T (s), Temp (C), RPM (1/min)",
         "# seconds,celsius,speed",
         "#t,temp,speed",
+        "# t;temp;rpm",
+        "# t temp rpm",
+        "# T (s)\tTemp (C)\tRPM (1/min)",
+        "#t|temp|rpm",
         "t,temp,speed",
     ],
 )

@@ -82,6 +82,8 @@ FORMS = {
     "units in a comment": HEADER + "# m,bool,rpm,enum\n" + ROWS,
     "logs joined": HEADER + "m,,,\n" + ROWS.replace("5.0", "\ufeff" + HEADER + "m,,,\n5.0"),
     "prose about a signal": CLEAN.replace("5.0", "# alt, as it happens, was high, briefly\n5.0"),
+    "prose with a word for each column": CLEAN.replace("5.0", "# gear dropped, alt fell\n5.0"),
+    "the header again, with spaces": CLEAN.replace("5.0", "# " + HEADER.replace(",", " ") + "5.0"),
     "bars": CLEAN.replace(",", "|"),
     "markdown": each_line(
         HEADER + "---,:--,--:,---\n" + ROWS, lambda line: f"| {line.replace(',', ' | ')} |"

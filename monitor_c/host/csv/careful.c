@@ -47,6 +47,18 @@ static bool starts_with_overflow(const mltl_reader *reader, const char *hash, co
     return at - hash > 1 && (at == end || *at == reader->separator);
 }
 
+/* A logger's header need not have the separator of its rows. Such a line must hold nothing but headings to
+ * count, or any comment with the right number of words would. Fills `reader->cells`. */
+static bool lists_headings(mltl_reader *reader, const char *start, const char *end) {
+    for (const char *separator = ",;\t| "; *separator; separator++) {
+        if (split(reader, mltl_scan(start, end, *separator)).width != reader->width) continue;
+        uint32_t known = 0;
+        while (known < reader->width && mltl_is_heading(reader, reader->cells[known])) known++;
+        if (known == reader->width) return true;
+    }
+    return false;
+}
+
 /* A `#` may also begin a cell, such as #12 or #N/A, and skipping that row would shift time. */
 static bool is_comment(mltl_reader *reader, const char *hash, const char *end) {
     const char *text = hash;
@@ -59,6 +71,8 @@ static bool is_comment(mltl_reader *reader, const char *hash, const char *end) {
         mltl_fail(reader, reader->line,
                   "this line is ambiguous: it starts like a comment but reads as a row; "
                   "delete it, or put its first cell in quotes");
+    if (!reader->failed && reader->header && width != reader->width && lists_headings(reader, text, end))
+        mltl_check_second_header(reader, reader->width, true, &is_header);
     return true;
 }
 

@@ -68,6 +68,11 @@ bool mltl_is_total(const mltl_reader *reader, const char *row) {
            MLTL_IS_WORD(cell, "max") || MLTL_IS_WORD(cell, "count");
 }
 
+bool mltl_is_heading(const mltl_reader *reader, mltl_text cell) {
+    return mltl_find_names(reader->headings, cell).count ||
+           mltl_find_names(reader->headings, mltl_without_unit(cell)).count;
+}
+
 static bool has_heading(const mltl_reader *reader, uint32_t column, mltl_text cell) {
     mltl_names alike = mltl_find_names(reader->headings, cell);
     /* Among headings that differ only in style, such as p and P, style matters. */
@@ -84,8 +89,7 @@ static bool looks_like_header(const mltl_reader *reader, size_t width, bool comm
         mltl_text cell = reader->cells[column];
         if (!commented && mltl_is_value(reader, cell, reader->separator)) return false;
         if (!cell.length) continue;
-        known += mltl_find_names(reader->headings, cell).count ||
-                 mltl_find_names(reader->headings, mltl_without_unit(cell)).count;
+        known += mltl_is_heading(reader, cell);
         /* Prose has a space after its commas, or between its words. */
         words += mltl_is_letter(*cell.text) && !memchr(cell.text, ' ', cell.length) &&
                  (column == 0 || cell.text[-1] != ' ');

@@ -153,6 +153,7 @@ void mltl_watch_pace(mltl_reader *reader);
 /* headers.c. The last looks at a line of `width` cells in `reader->cells`, and fails if that is a header
  * that does not leave every signal where it was. */
 bool mltl_is_row_of_units(const mltl_reader *reader, mltl_scanner scanner);
+bool mltl_is_heading(const mltl_reader *reader, mltl_text cell); /* with or without a unit */
 bool mltl_is_total(const mltl_reader *reader, const char *row);
 mltl_reading mltl_check_second_header(mltl_reader *reader, size_t width, bool commented, bool *is_header);
 
