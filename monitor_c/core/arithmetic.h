@@ -11,6 +11,11 @@
 #error "x87 arithmetic can change a verdict: build with -msse2 -mfpmath=sse, or accept it with -DMLTL_ALLOW_X87"
 #endif
 
+/* These let the compiler assume that no value is NaN or infinite, and regroup sums. */
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "-ffast-math, -Ofast and -ffinite-math-only can change a verdict: add -fno-fast-math for the core"
+#endif
+
 #define MLTL_SIGN_32 (UINT32_C(1) << 31)
 #define MLTL_SIGN_64 (UINT64_C(1) << 63)
 

@@ -74,6 +74,15 @@ def test_x87_arithmetic_is_refused_unless_accepted():
     subprocess.run([*command, "-msse2", "-mfpmath=sse"], check=True)
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("flag", ["-ffast-math", "-Ofast", "-ffinite-math-only"])
+def test_fast_maths_is_refused_with_a_remedy_that_works(compiler, flag):
+    command = [tool(compiler), flag, "-fsyntax-only", f"-I{C_FOLDER}/include", C_FOLDER / "core/signals.c"]
+    refused = subprocess.run(command, capture_output=True, text=True)
+    assert (refused.returncode, "add -fno-fast-math" in refused.stderr) == (1, True)
+    subprocess.run([*command, "-fno-fast-math"], check=True)
+
+
 def emulates_sine(compiler, emulator, folder):
     """qemu 7.2 stops at an instruction in 32-bit PowerPC glibc that the real processors accept."""
     program = "#include <math.h>\nint main(int count, char **words) { return sin(count / 3.0) > 1; }"
