@@ -1,7 +1,7 @@
 """What every export says of where it came from: the licence, the release and a hash of the spec."""
 
 import hashlib
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 
 from mltlkit.common.durations import duration_text
 from mltlkit.common.formula import Formula, walk
@@ -12,7 +12,9 @@ LICENCE_FILE = "LICENSE.mltlkit"  # a plain LICENSE may be the user's own
 
 
 def licence_text() -> str:
-    text = distribution("mltlkit").read_text("licenses/LICENSE")
+    # A Python started in a checkout first finds the build's egg-info there, which has no licence.
+    texts = (each.read_text("licenses/LICENSE") for each in distributions(name="mltlkit"))
+    text = next(filter(None, texts), None)
     assert text, "pyproject.toml's license-files installs it"
     return text
 

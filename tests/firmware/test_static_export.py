@@ -9,7 +9,7 @@ import pytest
 
 from mltlkit.common.operators import Type
 from mltlkit.common.version import VERSION
-from mltlkit.compiler.backends.provenance import spec_hash
+from mltlkit.compiler.backends.provenance import licence_text, spec_hash
 from mltlkit.compiler.backends.static_c.plan import Plan
 from mltlkit.compiler.backends.static_c.project import static_project
 from mltlkit.compiler.backends.static_c.values import Values, literal
@@ -250,6 +250,13 @@ def test_every_export_has_the_licence_the_release_and_the_hash(backend, tmp_path
     for path in tmp_path.glob("one_monitor.*"):
         assert f"`mltlkit export` {VERSION}," in path.read_text()
         assert f"Spec hash: {digest}\n" in path.read_text()
+
+
+def test_the_licence_is_found_from_a_checkout_that_was_built(tmp_path, monkeypatch):
+    (tmp_path / "mltlkit.egg-info").mkdir()
+    (tmp_path / "mltlkit.egg-info/PKG-INFO").write_text(f"Name: mltlkit\nVersion: {VERSION}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert licence_text() == (ROOT / "LICENSE").read_text()
 
 
 def test_the_hash_follows_whatever_can_change_a_verdict_or_a_name():
