@@ -47,6 +47,15 @@ static void take(void *context, const mltl_batch *batch) {
     mltl_printer_take(seen->printer, batch);
 }
 
+/* A spec with a moving window must ignore a row of several steps, and go on. */
+static mltl_status feed_span(mltl_monitor *monitor, uint64_t steps, witness *seen) {
+    uint64_t before = mltl_steps(monitor);
+    mltl_status status = mltl_feed_span(monitor, steps, take, seen);
+    if (status != MLTL_NEEDS_SINGLE_STEPS) return status;
+    if (steps == 1 || mltl_steps(monitor) != before) abort();
+    return MLTL_OK;
+}
+
 static void run(mltl_engine *engine, witness *seen, uint64_t *seed) {
     mltl_status status = MLTL_OK;
     for (int feed = 0; feed < FEEDS && status == MLTL_OK; feed++) {
@@ -56,9 +65,8 @@ static void run(mltl_engine *engine, witness *seen, uint64_t *seed) {
             size_t size = type == MLTL_BOOL ? (rows + 7) / 8 : rows * mltl_cell_bytes(type);
             while (size--) ((uint8_t *)engine->columns[i])[size] = (uint8_t)-draw(seed, variety);
         }
-        status = draw(seed, 3)
-                     ? mltl_feed(engine->monitor, rows, take, seen)
-                     : mltl_feed_span(engine->monitor, 1 + draw(seed, 1u << draw(seed, 15)), take, seen);
+        status = draw(seed, 3) ? mltl_feed(engine->monitor, rows, take, seen)
+                               : feed_span(engine->monitor, 1 + draw(seed, 1u << draw(seed, 15)), seen);
     }
     if (status == MLTL_OK) status = mltl_feed_end(engine->monitor, take, seen);
     if (status != MLTL_OK && status != MLTL_STALLED) abort();

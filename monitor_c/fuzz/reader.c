@@ -1,6 +1,6 @@
 /* libFuzzer target: any bytes as a trace, read twice. The quick paths, given the whole text, must agree on
  * every value and message with the careful path, given it in crumbs. The first byte chooses the signals,
- * and the length whether the last of them is a column of times. */
+ * the second the reader's options, and the length whether the last signal is a column of times. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,15 +35,18 @@ static void mix(uint64_t *hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) *hash = (*hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001B3);
 }
 
-static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool carefully) {
-    const mltl_signal *signals = CHOICES[choice % 8].signals;
-    uint32_t count = CHOICES[choice % 8].count, block_rows = carefully ? 1 : choice & 16 ? 5 : 300;
-    mltl_reader *reader = mltl_reader_new("trace", signals, count, MEMBERS, choice & 8, block_rows);
+static uint64_t digest(const uint8_t *data, size_t size, bool carefully) {
+    const size_t choice = data[0] % (sizeof CHOICES / sizeof *CHOICES);
+    const uint8_t options = data[1], *text = data + 2;
+    size -= 2;
+    const mltl_signal *signals = CHOICES[choice].signals;
+    uint32_t count = CHOICES[choice].count, block_rows = carefully ? 1 : options & 16 ? 5 : 300;
+    mltl_reader *reader = mltl_reader_new("trace", signals, count, MEMBERS, options & 8, block_rows);
     bool is_timed = count && mltl_cell_bytes(signals[count - 1].type) == 8 && size % 4 > 1;
     if (is_timed) mltl_reader_set_clock(reader, size % 8 < 4 ? 1000000000 : 1000, size % 4 == 2);
-    bool has_gaps = is_timed && size % 4 == 2 && (choice & 8) && mltl_reader_keep_gaps(reader);
+    bool has_gaps = is_timed && size % 4 == 2 && (options & 8) && mltl_reader_keep_gaps(reader);
     const mltl_rows *rows = mltl_reader_rows(reader);
-    size_t crumb = carefully ? 1 + size / 64 + (choice >> 6) : choice & 32 ? 61 : MLTL_READ_BYTES;
+    size_t crumb = carefully ? 1 + size / 64 + (options >> 6) : options & 32 ? 61 : MLTL_READ_BYTES;
     uint64_t hash = 1;
     for (;;) {
         /* A row that reaches the last step asked for always takes the careful path. */
@@ -75,6 +78,6 @@ static uint64_t digest(uint8_t choice, const uint8_t *text, size_t size, bool ca
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size && digest(*data, data + 1, size - 1, false) != digest(*data, data + 1, size - 1, true)) abort();
+    if (size >= 2 && digest(data, size, false) != digest(data, size, true)) abort();
     return 0;
 }

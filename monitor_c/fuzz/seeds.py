@@ -21,12 +21,23 @@ FORMULAS = [
     "(n + TAU) / (n % 3) << 2 > prev(0, abs(n) pow 2) && prev(false, p);",
     "sqrt(x) pow x % 2.0 <= prev(0.5, -x) * x / (x - 1.0);",
 ]
+# What only version 2 of the bytecode can hold.
+WIDE_INPUTS = "PERIOD 10ms; INPUT p: bool = true; n: int; k: int64; x: float = 1.5; y: float32; FTSPEC "
+WIDE_FORMULAS = [
+    "(k + int64(n)) * k / (k % 7) >> 3 > prev(0, abs(k) pow 2) && (k & 0xFF00000000) != 0;",
+    "sqrt(y) * y / (y - 1.0) <= prev(0.5, float32(x)) || float(k) < float(y) || int(x) == n;",
+    "(p ? min(x, 2.0) : max(floor(x), ceil(x))) > sin(x) + exp(x) + atan2(x, log(x)) || isnan(y);",
+    "moving_avg(x, 5) < moving_max(x, 70) && moving_sum(y, 3) > moving_min(y, 9);",
+    "moving_count(p, 100) <= moving_sum(n, 4) && moving_max(k, 33) > moving_sum(k, 2);",
+    "rise(p) -> F[0,50ms] age(x) < 0.5;",
+]
 # In the order of reader.c's choices of signals.
 TRACES = [
     '\ufeffTitle\r\n\r\n# P;"n";x;gear;note\r\nTRUE;+5;1,5e-3;Park;"a;\r\n""b"""\r\n'
     ";;;;\r\n@9 0;1,0;nan;7;#\r\n",
     "#p,P\n" + "0,1\n1,1\n" * 20 + "# P,p\n",
     "x\n1.5\n-22.125\n.5\n3\n\n0.12345678901234567\n1e308\n-0\n\n",
+    "n,x\n-9223372036854775808,0.1\n0x1F,0.25\n9007199254740993,3e38\n1e3,\n# x n\n",
     '1\r\n0\r\n1\r\n""\r\n#N/A\r\n"@7 1"\r\n',
     "# comment\n0, 1, 1\n1, 1, 0\n1, 0, 0\n@5 0,0,0\n1,,\n",
     "time\tcount\r12:00\t-2147483648\r@bob\t12\r#1\t1.000\r",
@@ -39,11 +50,12 @@ HOLD = 8
 def main(folder: Path) -> None:
     seeds = {
         "loader": [
-            build_bytecode(parse_specification(Source("seed", INPUTS + formula)), ON_THE_HOST)
-            for formula in [*FORMULAS, " ".join(FORMULAS)]
+            build_bytecode(parse_specification(Source("seed", inputs + formula)), ON_THE_HOST)
+            for inputs, formulas in ((INPUTS, FORMULAS), (WIDE_INPUTS, WIDE_FORMULAS))
+            for formula in [*formulas, " ".join(formulas)]
         ],
         "reader": [
-            bytes([choice + flags]) + text.encode()
+            bytes([choice, flags]) + text.encode()
             for choice, text in enumerate(TRACES)
             for flags in (0, HOLD)
         ],
