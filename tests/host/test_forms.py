@@ -128,6 +128,18 @@ def test_a_changed_second_header_is_refused(second, tmp_path):
         read(tmp_path, f"# t,rpm,temp\n0,900,20\n{second}\n1,20,3000\n", [Signal("rpm", Type.INT)])
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_second_header_is_no_held_row_after_many_plain_rows(line_end, tmp_path):
+    def held(last_lines):
+        text = "mode,rpm,temp\n" + "up,900,20\nup,,21\n" * 250 + last_lines + "up,3000,22\n"
+        return read(tmp_path, text.replace("\n", line_end), [Signal("rpm", Type.INT)], missing="hold")["rpm"]
+
+    with pytest.raises(mltlkit.TraceError, match=":502: error: a second header"):
+        held("mode,,rpm\n")
+    assert held("mode,rpm,temp\ntext,,degC\n") == [900] * 500 + [3000]
+    assert held("down,,\n") == [900] * 501 + [3000]
+
+
 @pytest.mark.parametrize("word", ["Total", '"SUM"', "average:"])
 def test_a_row_of_totals_after_many_plain_rows(word, tmp_path):
     signals = [Signal("x", Type.FLOAT)]

@@ -162,6 +162,16 @@ static MLTL_ALWAYS_INLINE bool quick_cell(mltl_type type, const char *at, size_t
  * cell with a mark goes to careful.c. */
 static char mark_of(const mltl_reader *reader) { return reader->marks.first ? reader->marks.first : '0'; }
 
+/* Whether any cell of a row is a value, in a needed column or not. `row` counts from the start of the block. */
+static bool has_value(const mltl_reader *reader, size_t row) {
+    const uint32_t *ends = reader->cell_ends + (row - reader->rows.count) * reader->width;
+    const char *start = reader->at + (ends[-1] + 1u);
+    mltl_scanner scanner = mltl_scan(start + (*start == '\n'), reader->end, reader->separator);
+    for (mltl_text cell; mltl_next_cell(&scanner, &cell);)
+        if (mltl_is_value(reader, cell, reader->separator)) return true;
+    return false;
+}
+
 /* Reads a cell with quotes, padding, a word, an exponent or a held value. It is kept out of line, so that the
  * loop over plain cells stays small. */
 static MLTL_NEVER_INLINE bool store_slowly(mltl_reader *reader, uint32_t signal, size_t row,
@@ -175,6 +185,9 @@ static MLTL_NEVER_INLINE bool store_slowly(mltl_reader *reader, uint32_t signal,
     mltl_next_cell(&scanner, &cell);
     /* Whether a blank line is a row depends on what follows it. */
     if (cell.length == 0 && reader->width == 1) return false;
+    /* A second header or its units may leave the needed columns empty, and would pass for a held row. One
+     * signal is enough to ask for. */
+    if (cell.length == 0 && signal == 0 && !has_value(reader, row)) return false;
     return mltl_store_cell(reader, signal, row, cell, false) == MLTL_CELL_FINE;
 }
 
