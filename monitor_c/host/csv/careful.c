@@ -50,7 +50,7 @@ static bool starts_with_overflow(const mltl_reader *reader, const char *hash, co
 /* A logger's header need not have the separator of its rows. Such a line must hold nothing but headings to
  * count, or any comment with the right number of words would. Fills `reader->cells`. */
 static bool lists_headings(mltl_reader *reader, const char *start, const char *end) {
-    for (const char *separator = ",;\t| "; *separator; separator++) {
+    for (const char *separator = MLTL_SEPARATORS; *separator; separator++) {
         if (split(reader, mltl_scan(start, end, *separator)).width != reader->width) continue;
         uint32_t known = 0;
         while (known < reader->width && mltl_is_heading(reader, reader->cells[known])) known++;

@@ -4,6 +4,9 @@
 
 #include "reader.h"
 
+/* Every character that may part the cells of a trace. */
+#define MLTL_SEPARATORS ",;\t| "
+
 typedef enum mltl_quoting {
     MLTL_QUOTES_FINE,
     MLTL_QUOTE_OPEN, /* not closed before the limit */

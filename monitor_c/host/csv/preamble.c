@@ -158,7 +158,7 @@ static bool find_first_row(mltl_reader *reader) {
 static line named_header(mltl_reader *reader, line row) {
     line best = {0};
     size_t best_rank = 0, row_widths['|' + 1] = {0};
-    for (const char *separator = ",;\t| "; *separator && !row.blank; separator++)
+    for (const char *separator = MLTL_SEPARATORS; *separator && !row.blank; separator++)
         row_widths[(int)*separator] = cut(reader, row, *separator).width;
     for (line text = line_at(reader, reader->at, 1); text.start < row.start;
          text = line_after(reader, text)) {
