@@ -166,7 +166,11 @@ static char mark_of(const mltl_reader *reader) { return reader->marks.first ? re
 static bool has_value(const mltl_reader *reader, size_t row) {
     const uint32_t *ends = reader->cell_ends + (row - reader->rows.count) * reader->width;
     const char *start = reader->at + (ends[-1] + 1u);
-    mltl_scanner scanner = mltl_scan(start + (*start == '\n'), reader->end, reader->separator);
+    start += *start == '\n';
+    /* A sparse table asks on most rows, and most rows start with a plain time. */
+    double first;
+    if (quick_float(start, (size_t)(reader->at + *ends - start), mark_of(reader), &first)) return true;
+    mltl_scanner scanner = mltl_scan(start, reader->end, reader->separator);
     for (mltl_text cell; mltl_next_cell(&scanner, &cell);)
         if (mltl_is_value(reader, cell, reader->separator)) return true;
     return false;
